@@ -1,0 +1,1 @@
+"""Handwriting recognition that needs no GPU."""

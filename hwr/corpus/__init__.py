@@ -1,0 +1,1 @@
+"""Lines and pages, and one reader for each format that holds them."""

@@ -1,0 +1,1 @@
+"""From normalised lines to the feature vectors that emission models see."""

@@ -1,0 +1,1 @@
+"""Character models: topology, alignment and the Gaussian baseline."""

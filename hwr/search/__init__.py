@@ -1,0 +1,1 @@
+"""From a matrix of state scores to text."""

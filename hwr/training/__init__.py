@@ -1,0 +1,1 @@
+"""The recipe that turns transcribed lines into a model."""
