@@ -44,3 +44,21 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def make_folder(path: PathLike) -> None:
+    """Create a folder with its parents, unless it exists."""
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be made a folder: {error.strerror}") from error
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    """Return how a file in `folder` refers to `path`, with forward slashes."""
+    # ".." leaves the folder that a link points to, so links are followed first.
+    target = path.parent.resolve() / path.name
+    try:
+        return Path(os.path.relpath(target, folder.resolve())).as_posix()
+    except ValueError:  # Another drive.
+        return target.as_posix()
