@@ -1,0 +1,150 @@
+"""Turning a scan into a sheet: its ink alone, level, and at one size whatever the resolution."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from hwr.arrays import Array
+from hwr.corpus.records import Points
+
+PITCH = 32
+"""Pixels from line to line on a sheet of closely spaced writing: the unit of every length here."""
+
+_SURVEY_PIXELS = 1_000_000
+_MAX_SHEET_PIXELS = 8_000_000
+_STRIPS = 32
+_SLOPES = np.tan(np.radians(sorted(np.arange(-10, 10.1, 0.5), key=abs)))
+_FAINTEST_INK = 0.04
+
+
+class Sheet(NamedTuple):
+    ink: Array
+    """float32[H, W], from 0 for paper, ruling and borders to 1 for writing."""
+    to_image: Array
+    """float[2, 3], the affine map from the sheet's (x, y) to the image's."""
+    image_size: tuple[int, int]
+
+    def image_points(self, points: Array) -> Points:
+        """Map float[N, 2] to whole pixels inside the image."""
+        mapped = points @ self.to_image[:, :2].T + self.to_image[:, 2]
+        inside = np.clip(np.rint(mapped), 0, np.subtract(self.image_size, 1))
+        return tuple((x, y) for x, y in inside.tolist())
+
+
+def make_sheet(grey: Array) -> Sheet:
+    """Measure the skew and the size of the writing in uint8[H, W], and undo both."""
+    height, width = grey.shape
+    survey = resize(grey, min(1.0, np.sqrt(_SURVEY_PIXELS / grey.size)))
+    strips = stroke_profiles(survey, _STRIPS)
+    slope, strips = _level(strips, survey.shape[1])
+    pitch = _pitch(strips) * height / survey.shape[0]
+
+    scaled = resize(grey, min(PITCH / pitch, np.sqrt(_MAX_SHEET_PIXELS / grey.size)))
+    turn, size = _rotation(scaled.shape, slope)
+    darkness = cv2.warpAffine(_darkness(scaled, PITCH // 2 + 1), turn, size)
+    stretch = np.array([width / scaled.shape[1], height / scaled.shape[0]])
+    to_image = cv2.invertAffineTransform(turn) * stretch[:, None]
+    to_image[:, 2] += (stretch - 1) / 2
+    return Sheet(_ink(_without_ruling(darkness)), to_image, (width, height))
+
+
+def resize(grey: Array, scale: float) -> Array:
+    size = [max(1, round(side * scale)) for side in grey.shape[::-1]]
+    return cv2.resize(grey, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+
+
+def smooth(values: Array, across: float, down: float) -> Array:
+    """Blur float32[H, W] by a Gaussian with these deviations, taking all outside it as zero."""
+    kernels = [cv2.getGaussianKernel(2 * int(3 * s) + 1, s, cv2.CV_32F) for s in (across, down)]
+    return cv2.sepFilter2D(values, -1, *kernels, borderType=cv2.BORDER_CONSTANT)
+
+
+def stroke_profiles(grey: Array, strips: int) -> Array:
+    """Return float32[H, strips]: how much of each row of each vertical strip is edges of strokes.
+
+    Only changes along the row count, so ruled lines and underlining do not.
+    """
+    darkness = _darkness(grey, max(15, round(np.sqrt(grey.size) / 50)))
+    edges = cv2.convertScaleAbs(cv2.Sobel(darkness, cv2.CV_16S, 1, 0), alpha=0.25)
+    noise = max(255 * _FAINTEST_INK / 2, 4 * float(np.median(edges[::3, ::3])))
+    strokes = np.clip(edges.astype(np.float32) - noise, 0, 40)
+    return cv2.resize(strokes, (strips, len(strokes)), interpolation=cv2.INTER_AREA)
+
+
+def _darkness(grey: Array, reach: int) -> Array:
+    """Return uint8[H, W], 255 (1 − grey / paper), where paper is the lightest within `reach`."""
+    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((reach | 1, reach | 1), np.uint8))
+    darkness = cv2.divide(paper - grey, paper, scale=255)
+    # What is far darker than the page is the table under it, where noise would pass for ink.
+    border = (paper < 0.3 * np.percentile(paper[::8, ::8], 90)).astype(np.uint8)
+    darkness[cv2.dilate(border, np.ones((5, 5), np.uint8)) > 0] = 0
+    return darkness
+
+
+def _level(strips: Array, width: int) -> tuple[float, Array]:
+    """Return the slope at which the strips' profiles agree best, and the profiles so aligned."""
+    height, count = strips.shape
+    middles = (np.arange(count) - (count - 1) / 2) * width / count
+    room = int(_SLOPES.max() * width / 2) + 1
+    padded = np.pad(strips, ((2 * room, 2 * room), (0, 0)))
+    windows = np.lib.stride_tricks.sliding_window_view(padded.T.copy(), height + 2 * room, axis=1)
+
+    def aligned(slope: float) -> Array:
+        return windows[np.arange(count), room + np.rint(slope * middles).astype(int)]
+
+    slope = max(_SLOPES, key=lambda slope: np.square(aligned(slope).sum(axis=0)).sum())
+    return slope, aligned(slope).T
+
+
+def _pitch(strips: Array) -> float:
+    """Return the size of the writing, as the distance between lines if they were closely spaced.
+
+    The energy of σ² ∂²/∂y² of a profile blurred by σ peaks at σ = period / (π √2). Unlike an
+    autocorrelation, it has a peak for one line too, and for lines that are unevenly spaced.
+    """
+    profiles = strips.reshape(len(strips), 8, -1).sum(axis=2)
+    length = 2 * len(profiles)
+    power = np.square(np.abs(np.fft.rfft(profiles, length, axis=0))).sum(axis=1)
+    pitches = 8 * 1.05 ** np.arange(max(3, np.log(length / 8) / np.log(1.05)))
+    phases = np.square(np.outer(pitches, np.fft.rfftfreq(length))) * 2
+    energy = (np.square(phases) * np.exp(-phases)) @ power
+    peaks = 1 + np.flatnonzero((energy[1:-1] > energy[:-2]) & (energy[1:-1] >= energy[2:]))
+    if not len(peaks):
+        return max(8, len(strips) / 4)
+    # Paragraphs and borders make peaks too, at larger sizes.
+    return pitches[peaks[np.argmax(energy[peaks] / pitches[peaks])]]
+
+
+def _rotation(shape: tuple[int, ...], slope: float) -> tuple[Array, tuple[int, int]]:
+    """Return the affine map that levels `slope`, and the size that holds the turned image."""
+    height, width = shape
+    turn = cv2.getRotationMatrix2D((0, 0), np.degrees(np.arctan(slope)), 1)
+    corners = np.array([[0, 0], [width, 0], [0, height], [width, height]]) @ turn[:, :2].T
+    turn[:, 2] = PITCH - corners.min(axis=0)
+    columns, rows = np.ptp(corners, axis=0).astype(int) + 2 * PITCH
+    return turn, (int(columns), int(rows))
+
+
+def _without_ruling(darkness: Array) -> Array:
+    """Subtract what runs straight, across or down, for longer than any stroke of a letter."""
+    length = 2 * PITCH + 1
+    ruling = np.zeros_like(darkness)
+    for along, aside in (((1, length), (3, 1)), ((length, 1), (1, 3))):
+        # Widening lets a rule be a little askew, and blurring lets it be a little broken.
+        widened = cv2.blur(cv2.dilate(darkness, np.ones(aside, np.uint8)), aside)
+        rules = cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones(along, np.uint8))
+        ruling = cv2.max(ruling, rules)
+    return cv2.addWeighted(darkness, 1, ruling, -1.3, 0)
+
+
+def _ink(darkness: Array) -> Array:
+    """Scale darkness so that faint writing counts about as much as bold, and grain as nothing."""
+    sample = darkness[::2, ::2]
+    grain = 255 * _FAINTEST_INK
+    marks = sample[sample > grain]
+    if not len(marks):
+        return np.zeros(darkness.shape, np.float32)
+    bold = float(np.percentile(marks, 80))
+    faint = max(grain, 0.2 * bold)
+    return np.clip((darkness.astype(np.float32) - faint) / max(grain, 0.4 * bold), 0, 1)

@@ -1,0 +1,181 @@
+"""Following the middle of each line of writing across a sheet."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from hwr.arrays import Array
+from hwr.imaging.linefinding.sheet import PITCH, smooth
+
+_STEP = 4
+"""Ridges are sought in every fourth column."""
+_CORE = PITCH // 5
+"""Half the height of the band that holds the small letters."""
+_WIDEST_SPACE = 3 * PITCH
+
+
+class Trace(NamedTuple):
+    """The middle of a line, at every column from its first ink to its last."""
+
+    x: Array
+    y: Array
+
+    def band(self, image: Array, above: int, below: int) -> Array:
+        """Return the rows around the trace, straightened: [above + 1 + below, len(x)]."""
+        rows = np.rint(self.y).astype(int) + np.arange(-above, below + 1)[:, None]
+        return image[np.clip(rows, 0, len(image) - 1), self.x]
+
+    def core(self, ink: Array) -> Array:
+        return self.band(ink, _CORE, _CORE)
+
+    def part(self, start: int, stop: int) -> "Trace":
+        return Trace(self.x[start:stop], self.y[start:stop])
+
+
+def trace_lines(ink: Array) -> list[Trace]:
+    """Return the lines of a sheet in reading order: column by column, top to bottom."""
+    strokes = _upright_strokes(ink)
+    lines = []
+    for left, right in pairwise(_column_edges(strokes)):
+        column = strokes[:, left:right]
+        pieces = [piece for ridge in _ridges(column) for piece in _written_parts(ridge, column)]
+        joined = [line for line in _join(pieces, column) if _is_writing(line, column)]
+        lines += [Trace(line.x + left, line.y) for line in _reading_order(joined)]
+    return lines
+
+
+def _upright_strokes(ink: Array) -> Array:
+    """Keep the ink that is a few pixels tall: not specks, underlining or crumbs of ruling."""
+    widened = cv2.dilate(ink, np.ones((1, 2), np.uint8))
+    return np.minimum(ink, cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones((3, 1), np.uint8)))
+
+
+def _runs(mask: Array) -> Array:
+    """Return int[N, 2], the start and stop of each run of true values."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _column_edges(strokes: Array) -> list[int]:
+    """Cut the sheet down each gutter that has a column of text on either side."""
+    amount = smooth(strokes.sum(axis=0, keepdims=True), PITCH / 6, 0.1)[0]
+    if not amount.any():
+        return []
+    usual = np.square(amount).sum() / amount.sum()
+    columns = []
+    for left, right in _runs(amount > 0.15 * usual):
+        written = smooth(strokes[:, left:right].mean(axis=1, keepdims=True), 0.1, PITCH / 6)[:, 0]
+        lines = len(_runs(written > 0.5 * np.square(written).sum() / written.sum()))
+        # In a few lines, spaces between words can fall under one another by chance.
+        if right - left > 5 * PITCH and lines >= 5:
+            columns.append((left, right))
+    gutters = [
+        start + int(np.argmin(amount[start:stop])) for (_, start), (stop, _) in pairwise(columns)
+    ]
+    return [0, *gutters, len(amount)]
+
+
+def _ridges(strokes: Array) -> list[Trace]:
+    """Smear the writing along its lines, and follow the crests."""
+    height, width = strokes.shape
+    narrow = cv2.resize(strokes, (max(1, width // _STEP), height), interpolation=cv2.INTER_AREA)
+    density = smooth(narrow, 0.9 * PITCH / _STEP, 0.17 * PITCH)
+    relief = density - smooth(density, 0.1, 0.3 * PITCH)
+    crest = (relief > np.roll(relief, 1, axis=0)) & (relief >= np.roll(relief, -1, axis=0))
+    crest &= relief > 0.003
+    if not crest.any():
+        return []
+    heights = relief[crest]
+    crest &= relief > 0.12 * np.square(heights).sum() / heights.sum()
+    _, labels = cv2.connectedComponents(cv2.dilate(crest.view(np.uint8), np.ones((2, 1), np.uint8)))
+    rows, columns = np.nonzero(crest)
+    owners = labels[rows, columns]
+    order = np.lexsort((-relief[rows, columns], columns, owners))
+    ridges = []
+    for points in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):
+        steps, highest = np.unique(columns[points], return_index=True)
+        xs = (steps + 0.5) * width / narrow.shape[1]
+        x = np.arange(int(xs[0]), int(xs[-1]))
+        if len(x) >= PITCH / 2:
+            ridges.append(Trace(x, np.interp(x, xs, rows[points][highest])))
+    return ridges
+
+
+def _written_parts(ridge: Trace, strokes: Array) -> list[Trace]:
+    """Cut a ridge down to the stretches that have writing on them."""
+    written = ridge.core(strokes).sum(axis=0)
+    inked = np.flatnonzero(written > 1)
+    groups = np.split(inked, np.flatnonzero(np.diff(inked) > 0.7 * PITCH) + 1)
+    return [ridge.part(g[0], g[-1] + 1) for g in groups if written[g].sum() > 0.5 * PITCH]
+
+
+def _join(pieces: list[Trace], strokes: Array) -> list[Trace]:
+    """Grow lines from the heaviest pieces, dropping those that are a line's loops and accents."""
+    pieces = sorted(pieces, key=lambda piece: -piece.core(strokes).sum())
+    ends = np.array([_ends(piece) for piece in pieces]).reshape(-1, 4)
+    free = np.ones(len(pieces), bool)
+    taken = np.zeros(strokes.shape, np.uint8)
+    lines = []
+
+    def claim(index: int) -> bool:
+        free[index] = False
+        return pieces[index].band(taken, 0, 0).mean() < 0.5
+
+    for seed, line in enumerate(pieces):
+        if not (free[seed] and claim(seed)):
+            continue
+        while True:
+            left, left_y, right, right_y = _ends(line)
+            after = ends[:, 0] + ends[:, 2] > left + right
+            gap = np.where(after, ends[:, 0] - right, left - ends[:, 2])
+            step = np.abs(np.where(after, ends[:, 1] - right_y, ends[:, 3] - left_y))
+            longer = np.where(after, ends[:, 2] > right, ends[:, 0] < left)
+            near = free & longer & (gap > -PITCH) & (gap < _WIDEST_SPACE) & (step < 0.45 * PITCH)
+            if not near.any():
+                break
+            best = int(np.argmin(np.where(near, np.abs(gap) + 6 * step, np.inf)))
+            if claim(best):
+                line = _bridge(line, pieces[best])
+        lines.append(_steady(line, strokes))
+        path = np.column_stack(lines[-1])[::_STEP].astype(np.int32)
+        cv2.polylines(taken, [path], False, 1, thickness=round(1.1 * PITCH))
+    return lines
+
+
+def _ends(trace: Trace) -> tuple[float, float, float, float]:
+    return trace.x[0], trace.y[:PITCH].mean(), trace.x[-1], trace.y[-PITCH:].mean()
+
+
+def _bridge(line: Trace, piece: Trace) -> Trace:
+    known, first = np.unique(np.concatenate([line.x, piece.x]), return_index=True)
+    x = np.arange(known[0], known[-1] + 1)
+    return Trace(x, np.interp(x, known, np.concatenate([line.y, piece.y])[first]))
+
+
+def _steady(line: Trace, strokes: Array) -> Trace:
+    """Smooth a trace, trusting it most where there is ink."""
+    weight = line.core(strokes).sum(axis=0) + 0.01
+    total, weights = smooth(np.array([weight * line.y, weight], np.float32), PITCH, 0.1)
+    return Trace(line.x, total / weights)
+
+
+def _is_writing(line: Trace, strokes: Array) -> bool:
+    core = line.core(strokes)
+    return len(line.x) > 0.3 * PITCH and core.sum() > 1.0 * PITCH and core.mean() > 0.03
+
+
+def _reading_order(lines: list[Trace]) -> list[Trace]:
+    """Sort into rows from the top, and each row from the left."""
+    rows: list[list[Trace]] = []
+    for line in sorted(lines, key=lambda line: line.y.mean()):
+        if rows and all(_side_by_side(line, other) for other in rows[-1]):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return [line for row in rows for line in sorted(row, key=lambda line: line.x[0])]
+
+
+def _side_by_side(one: Trace, other: Trace) -> bool:
+    first, second = sorted((one, other), key=lambda line: line.x[0])
+    return first.x[-1] < second.x[0] + PITCH and abs(first.y[-1] - second.y[0]) < PITCH / 2
