@@ -1,1 +1,1 @@
-"""Tokens, lexicons and n-gram models."""
+"""Tokens, n-grams and the language model that the search uses."""

@@ -1,0 +1,100 @@
+"""Text as tokens with the punctuation apart, and the spaces that put it together again.
+
+"John's dog, a well-known one..."  ->  John  's  dog  ,  a  well  -  known  one  ...
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import regex
+
+from hwr.arrays import Array
+from hwr.text import graphemes
+
+_LETTER = r"[\p{L}\p{N}\p{M}]"
+_FINAL_S = rf"['’]s(?!{_LETTER})"
+_TOKEN = rf"{_LETTER}+(?:(?!{_FINAL_S})['’]{_LETTER}+)*|{_FINAL_S}|(?:\.+|[^ ])\p{{M}}*"
+_find_tokens = regex.compile(_TOKEN).findall
+_find_spaced_tokens = regex.compile(rf"( ?)({_TOKEN})").findall
+_starts_with_letter = regex.compile(_LETTER).match
+
+LETTERS = ""
+"""The spacing class of all letters and digits. Any other grapheme is a class of its own."""
+
+_PRIOR_COUNT = 1.0
+_BACKGROUND_COUNT = 3.0
+
+
+def tokenize(text: str) -> list[str]:
+    """Split normalised text into words, numbers and marks of punctuation."""
+    return [text] if text.isalnum() else _find_tokens(text)
+
+
+def tokenize_with_spaces(text: str) -> list[tuple[bool, str]]:
+    """Return each token after a flag that says whether a space comes before it."""
+    return [(bool(space), token) for space, token in _find_spaced_tokens(text)]
+
+
+def detokenize(tokens: Iterable[tuple[bool, str]]) -> str:
+    """Undo `tokenize_with_spaces`."""
+    return "".join(" " * spaced + token for spaced, token in tokens)
+
+
+def is_word(token: str) -> bool:
+    """Whether a token or grapheme starts with a letter or digit."""
+    return _starts_with_letter(token) is not None
+
+
+def edge_classes(token: str) -> tuple[str, str]:
+    """Return the spacing classes of a token's first and last graphemes."""
+    parts = graphemes(token)
+    return _spacing_class(parts[0]), _spacing_class(parts[-1])
+
+
+def _spacing_class(grapheme: str) -> str:
+    return LETTERS if is_word(grapheme) else grapheme
+
+
+@dataclass(frozen=True)
+class Spacing:
+    """P(space | class that ends the left token, class that starts the right token)."""
+
+    counts: Mapping[tuple[str, str], tuple[float, float]] = field(default_factory=dict)
+    """For a left and a right class, how often they met without a space and with one."""
+
+    def backed_by(self, background: "Spacing") -> "Spacing":
+        """Keep these habits where they are known, and follow the background's elsewhere."""
+        counts = dict(self.counts)
+        for pair, (joined, spaced) in background.counts.items():
+            weight = _BACKGROUND_COUNT / max(joined + spaced, _BACKGROUND_COUNT)
+            own = counts.get(pair, (0.0, 0.0))
+            counts[pair] = own[0] + weight * joined, own[1] + weight * spaced
+        return Spacing(counts)
+
+    def table(self, alphabet: Sequence[str]) -> tuple[Array, Array]:
+        """Return each grapheme's class, int32[A], and log P, float32[left, right, has a space].
+
+        Class 0 is that of letters and digits, between which a space is certain. A pair's counts
+        are smoothed towards the product of what each side prefers beside any neighbour.
+        """
+        ids = {LETTERS: 0}
+        classes = [ids.setdefault(_spacing_class(grapheme), len(ids)) for grapheme in alphabet]
+        counts = np.zeros((len(ids), len(ids), 2))
+        as_left: dict[str, Array] = defaultdict(lambda: np.ones(2))
+        as_right: dict[str, Array] = defaultdict(lambda: np.ones(2))
+        for (left, right), seen in self.counts.items():
+            if (left, right) == (LETTERS, LETTERS):
+                continue
+            # One vote a neighbour, however frequent: the prior is for pairs that are rare.
+            vote = 2 * np.array(seen) / max(sum(seen), 1.0)
+            as_left[left] += vote
+            as_right[right] += vote
+            if left in ids and right in ids:
+                counts[ids[left], ids[right]] = seen
+        prior = np.array([[as_left[left] * as_right[right] for right in ids] for left in ids])
+        counts += _PRIOR_COUNT * prior / prior.sum(axis=2, keepdims=True)
+        log_prob = np.log(counts / counts.sum(axis=2, keepdims=True))
+        log_prob[0, 0] = -np.inf, 0.0
+        return np.array(classes, np.int32), log_prob.astype(np.float32)
