@@ -2,11 +2,13 @@
 
 import codecs
 import gzip
+import io
+import logging
 import os
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,25 +16,63 @@ from hwr.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
+MAX_TEXT_BYTES = 1 << 30
 
-def read_text(path: PathLike) -> str:
-    """Return a plain or gzipped text file's content, with line feeds as line ends."""
+log = logging.getLogger(__name__)
+
+_CHUNK_BYTES = 1 << 24
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    """Return a plain or gzipped file's content, unless that is more than `limit` bytes."""
+    too_large = InputError(f"{path}: holds more than the limit of {limit >> 20:,} MB")
     try:
-        data = Path(path).read_bytes()
-        if data.startswith(b"\x1f\x8b"):
-            data = gzip.decompress(data)
-        utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if utf16 else "utf-8-sig")
-    except (OSError, EOFError, zlib.error, UnicodeError) as error:
+        with Path(path).open("rb") as file:
+            if os.fstat(file.fileno()).st_size > limit:
+                raise too_large
+            # The length in a gzip trailer wraps at 4 GB and can be forged, so count.
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            content = io.BytesIO()
+            while chunk := stream.read(_CHUNK_BYTES):
+                if content.tell() + len(chunk) > limit:
+                    raise too_large
+                content.write(chunk)
+            return content.getvalue()
+    except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
+    """Return a plain or gzipped text file's content, with line feeds as line ends."""
+    data = read_bytes(path, limit)
+    try:
+        text = _decode(data, path)
+    except UnicodeError as error:
+        raise InputError(f"{path}: is damaged, or not text; save it as UTF-8 ({error})") from error
+    if "\0" in text:
+        raise InputError(f"{path}: is not plain text; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes, path: PathLike) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        # Valid UTF-8 letters before the fault mean damage rather than another encoding.
+        if not data[: error.start].isascii() or b"\0" in data:
+            raise
+    text = data.decode("cp1252")
+    log.warning("%s: is not UTF-8, and is read as Windows-1252", path)
+    return text
 
 
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once the block has ended without error."""
     target = Path(path)
-    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = target.parent / f".{uuid.uuid4().hex}.partial"
     try:
         with partial.open("wb") as stream:
             yield stream
@@ -42,7 +82,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror or error}") from error
     finally:
-        if partial.exists():
+        with suppress(OSError):
             partial.unlink()
 
 

@@ -1,17 +1,110 @@
-"""One form for all text, and its division into the units that are modelled."""
+"""One form for all text, its division into the units that are modelled, and their order."""
 
 import unicodedata
+from collections.abc import Sequence
+from statistics import median
 
 import regex
 
-_GRAPHEME = regex.compile(r"[^\p{M} ]\p{M}*|\p{M}+| ")
+# Joiners leave no ink of their own, but change the shape of the letter before them.
+_GRAPHEME = regex.compile(r"[^ ][\p{M}\u200c\u200d]*| ")
+_DIRECTION_AND_BYTE_ORDER_MARKS = regex.compile(r"[\p{Bidi_Control}\ufeff]")
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+# One character for each bidirectional class that matters; all others are neutral.
+_STAND_INS = {
+    "L": "a",
+    "R": "\u05d0",
+    "AL": "\u05d0",
+    "EN": "1",
+    "AN": "\u0661",
+    "ES": "+",
+    "ET": "%",
+    "CS": ",",
+}
+_MIRRORED = str.maketrans("()[]{}<>«»‹›⟨⟩⟦⟧", ")(][}{><»«›‹⟩⟨⟧⟦")
 
 
 def normalize(text: str) -> str:
-    """Return the text in NFC, with one plain space for each run of white space and none outside."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    """Return the text in NFC, with one plain space for each run of white space and none outside.
+
+    Direction marks and byte order marks, which editors insert unseen, are removed.
+    """
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _DIRECTION_AND_BYTE_ORDER_MARKS.sub("", text))
+    return " ".join(text.split())
 
 
 def graphemes(text: str) -> list[str]:
     """Split normalised text into letters with their combining marks, and spaces."""
     return list(text) if text.isascii() else _GRAPHEME.findall(text)
+
+
+def is_right_to_left(text: str) -> bool:
+    """Whether most letters run from right to left: the same in logical and in visual order."""
+    if not _has_right_to_left(text):
+        return False
+    classes = [unicodedata.bidirectional(character) for character in text]
+    return classes.count("R") + classes.count("AL") >= classes.count("L")
+
+
+def visual_order(text: str) -> str:
+    """Return the graphemes as they stand on the page from left to right, brackets as they look."""
+    return "".join(unit for _, unit in _reorder(text)) if _has_right_to_left(text) else text
+
+
+def logical_order(text: str) -> str:
+    """Return text in visual order as it is typed.
+
+    Reordering undoes itself, except where two texts look alike, as a number between a Latin and a
+    Hebrew word can.
+    """
+    return visual_order(text)
+
+
+def logical_words(words: Sequence[str]) -> list[tuple[int, str]]:
+    """Put a line's words, given in visual order, into logical order.
+
+    Returns each word's index in `words` and its text as it is typed. Joined by spaces, the texts
+    equal `logical_order(" ".join(words))`.
+    """
+    line = " ".join(words)
+    if not _has_right_to_left(line):
+        return list(enumerate(words))
+    reordered = _reorder(line)
+    place = {old: new for new, (old, _) in enumerate(reordered)}
+    # Punctuation at a change of direction can pass to another word, so each word's middle decides.
+    middles, start = [], 0
+    for word in words:
+        end = start + len(graphemes(word))
+        middles.append(median(place[old] for old in range(start, end)))
+        start = end + 1
+    order = sorted(range(len(words)), key=middles.__getitem__)
+    return list(zip(order, "".join(unit for _, unit in reordered).split(" "), strict=True))
+
+
+def _has_right_to_left(text: str) -> bool:
+    return not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
+
+
+def _reorder(text: str) -> list[tuple[int, str]]:
+    """Run Unicode's bidirectional algorithm on graphemes; return each with its former index."""
+    from bidi import algorithm
+
+    units = graphemes(text)
+    classes = [unicodedata.bidirectional(unit[0]) for unit in units]
+    if "AL" in classes:
+        # Unicode does this only after an Arabic letter, which the way back could not tell.
+        classes = ["AN" if name == "EN" else name for name in classes]
+    storage = algorithm.get_empty_storage()
+    level = int(is_right_to_left(text))
+    storage.update(base_level=level, base_dir="LR"[level])
+    algorithm.get_embedding_levels("".join(_STAND_INS.get(name, "!") for name in classes), storage)
+    for index, entry in enumerate(storage["chars"]):
+        entry["index"] = index
+    algorithm.explicit_embed_and_overrides(storage, False)
+    algorithm.resolve_weak_types(storage, False)
+    algorithm.resolve_neutral_types(storage, False)
+    algorithm.resolve_implicit_levels(storage, False)
+    algorithm.reorder_resolved_levels(storage, False)
+    placed = ((entry["index"], entry["level"] % 2) for entry in storage["chars"])
+    return [(i, units[i].translate(_MIRRORED) if flipped else units[i]) for i, flipped in placed]

@@ -10,7 +10,7 @@ from hwr.files import read_text
 
 _QUOTES = ('"', "'")
 _CLOSING = re.compile(r"[.,;:!?)]|\.{2,}")
-_CLITIC = re.compile(r"'(?:s|t|d|m|ll|re|ve)", re.IGNORECASE)
+_CLITIC = re.compile(r"'(?:s|t|d|m|ll|re|ve)")
 _TRANSCRIPT_FIELD = 8
 
 

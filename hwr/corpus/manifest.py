@@ -1,0 +1,138 @@
+"""Manifests: rows of image, text and page, as editors and spreadsheets save them."""
+
+import csv
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from hwr.corpus.folders import IMAGE_SUFFIXES
+from hwr.files import read_text
+from hwr.text import normalize
+
+MAX_MANIFEST_BYTES = 256 << 20
+
+_SUFFIX = "|".join(map(re.escape, (*IMAGE_SUFFIXES, ".xml")))
+_FILE_NAME = re.compile(rf"(?:{_SUFFIX})(?:#.*)?$", re.IGNORECASE)
+_AFTER_FILE_NAME = re.compile(rf'(?:{_SUFFIX})(?:#[\w.-]*)?"? *([\t,;|]|$)', re.IGNORECASE)
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_HEADINGS = (
+    re.compile(r"(line.?)?(id|im(a?g|age)|file|path)(.?(file|path|name|id))*|line", re.IGNORECASE),
+    re.compile(r"text|transcript(ion)?|label|gt|ground.?truth|sentence|reference", re.IGNORECASE),
+    re.compile(r"(page|form|group|doc(ument)?)(.?(id|name|n[or]))?", re.IGNORECASE),
+)
+_MAX_TITLE_ROWS = 10
+
+Cells = list[str]
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    name: str
+    text: str | None
+    page: str
+
+
+def read_manifest(path: Path) -> tuple[list[Row], list[str]]:
+    """Return the rows, and a problem for each that has no certain meaning."""
+    lines = read_text(path, MAX_MANIFEST_BYTES).split("\n")
+    numbered = [(n, line) for n, line in enumerate(lines, 1) if line.strip(' \t\xa0,;"\x1a')]
+    delimiter = _delimiter([line for _, line in numbered[: _MAX_TITLE_ROWS + 1]], path)
+    if delimiter == "\t":
+        table = _unquote_if_exported([(n, line.split("\t")) for n, line in numbered])
+    else:
+        table = [(n, _split_quoted(line, delimiter)) for n, line in numbered]
+    start = _first_data_row([cells for _, cells in table[: _MAX_TITLE_ROWS + 1]])
+    headings = table[start - 1][1] if start else []
+    table = table[start:]
+    named = _named_columns(headings)
+    image, text, page = named or _columns_by_position(table)
+    # Only tabs cannot be part of a transcript; with other delimiters a longer row is suspect.
+    widths = [len(cells) for _, cells in table if len(cells) > 1]
+    width = len(headings) if named else 1 + (image or 0) + 2
+    if delimiter != "\t" and not named:
+        width = min([width, *widths])
+
+    rows, problems = [], []
+    for number, cells in table:
+        name = _cell(cells, image).strip().lstrip("\ufeff")
+        if name.startswith("#") and not _FILE_NAME.search(name):
+            continue
+        if any(cell.strip() for cell in cells[width:]):
+            fix = "remove the extra tabs" if delimiter == "\t" else "put the text in quotes"
+            problems.append(f"{path}: row {number} has more than {width} columns; {fix}")
+        elif not name:
+            problems.append(f"{path}: row {number} names no image")
+        else:
+            content = None if text is None or text >= len(cells) else normalize(cells[text])
+            rows.append(Row(number, name, content, normalize(_cell(cells, page))))
+    return rows, problems
+
+
+def _cell(cells: Cells, column: int | None) -> str:
+    return cells[column] if column is not None and column < len(cells) else ""
+
+
+def _delimiter(lines: list[str], path: Path) -> str:
+    """Return the character after the first file name or, failing that, the likeliest one."""
+    found = [match[1] for line in lines if (match := _AFTER_FILE_NAME.search(line))]
+    if delimiter := next(filter(None, found), None):
+        return delimiter
+    sample = "".join(lines)
+    if "\t" in sample or path.suffix.lower() != ".csv":
+        return "\t"
+    return max(",;", key=lambda candidate: sum(candidate in line for line in lines))
+
+
+def _split_quoted(line: str, delimiter: str) -> Cells:
+    """Split a row of CSV; quotation marks that are not valid quoting belong to the text."""
+    try:
+        return next(csv.reader([line], delimiter=delimiter, strict=True, skipinitialspace=True))
+    except csv.Error:
+        return line.split(delimiter)
+
+
+def _unquote_if_exported(table: list[tuple[int, Cells]]) -> list[tuple[int, Cells]]:
+    """Undo a spreadsheet's quoting of a tab-separated file, where quotes are normally text."""
+    cells = [cell for _, row in table for cell in row]
+    quoted = [cell for cell in cells if '"' in cell]
+    if not all(_QUOTED.fullmatch(cell) for cell in quoted):
+        return table
+    doubled = any('""' in cell[1:-1] for cell in quoted)
+    names_quoted = any(row[0].startswith('"') for _, row in table)
+    # Excel quotes exactly the cells with a comma; one or two may be quoted speech by chance.
+    for_commas = len(quoted) > 2 and quoted == [cell for cell in cells if "," in cell]
+    if not (doubled or names_quoted or for_commas):
+        return table
+    return [
+        (number, [cell[1:-1].replace('""', '"') if '"' in cell else cell for cell in row])
+        for number, row in table
+    ]
+
+
+def _first_data_row(rows: list[Cells]) -> int:
+    """Count the title and header rows."""
+    for index, cells in enumerate(rows):
+        if any(_FILE_NAME.search(cell.strip()) for cell in cells):
+            return index
+        if _named_columns(cells):
+            return index + 1
+    return 0
+
+
+def _named_columns(headings: Cells) -> tuple[int | None, ...] | None:
+    """Return the columns of image, text and page, if a header names the first two."""
+    matches = [
+        [i for i, heading in enumerate(headings) if pattern.fullmatch(heading.strip("# "))]
+        for pattern in _HEADINGS
+    ]
+    # Beside a file name, an id is only a row number.
+    matches[0].sort(key=lambda column: headings[column].strip().lower().endswith(("id", "line")))
+    columns = tuple(found[0] if found else None for found in matches)
+    return columns if matches[0] and matches[1] else None
+
+
+def _columns_by_position(table: list[tuple[int, Cells]]) -> tuple[int | None, ...]:
+    first = table[0][1] if table else []
+    image = next((i for i, cell in enumerate(first) if _FILE_NAME.search(cell.strip())), 0)
+    return image, image + 1, image + 2

@@ -1,0 +1,160 @@
+"""Cutting a line out of its page, straightened along its baseline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from hwr.arrays import Array
+from hwr.errors import InputError
+
+MAX_LINE_LENGTH = 30_000
+"""In pixels: twice the long side of an A2 page at 600 dpi, and below OpenCV's own limit."""
+
+# How far writing reaches above and below its baseline, in line spacings.
+_ASCENT, _DESCENT = 0.72, 0.33
+
+
+@dataclass(frozen=True)
+class LineFrame:
+    """Where a crop lies on its page. Whole coordinates are the centres of pixels.
+
+    Column x and row y show the point origin + x·along + (y + bend[x])·down, where `down` is
+    `along` turned by a right angle.
+    """
+
+    origin: Array
+    along: Array
+    bend: Array
+
+    def to_page(self, points: Array) -> Array:
+        """Map float[n, 2] from (column, row) of the crop to (x, y) of the page."""
+        x, y = np.asarray(points, float).reshape(-1, 2).T
+        shift = np.interp(x, np.arange(len(self.bend)), self.bend)
+        return self.origin + np.column_stack([x, y + shift]) @ _axes(self.along)
+
+
+@dataclass(frozen=True)
+class Crop:
+    pixels: Array
+    mask: Array
+    baseline_row: float | None
+    frame: LineFrame
+
+
+def crop_line(page: Array, polygon: Array, baseline: Array | None) -> Crop:
+    """Cut out float[n, 2] `polygon`, which lies on the page, so that `baseline` becomes a row."""
+    if np.ptp(polygon, axis=0).min() < 2:
+        raise InputError("has no area on the page")
+    guide = _oriented(baseline, polygon)
+    along = np.array([1.0, 0.0]) if guide is None else _direction(guide)
+    axes = _axes(along)
+    outline = _subdivided(polygon) @ axes.T
+    left = np.floor(outline[:, 0].min())
+    columns = np.arange(left, np.ceil(outline[:, 0].max()) + 1)
+    bend = np.zeros(len(columns))
+    if guide is not None:
+        bend = _bend(guide @ axes.T, columns, smoothing=np.ptp(outline[:, 1]) / 4)
+    outline[:, 1] -= np.interp(outline[:, 0], columns, bend)
+    top = np.floor(outline[:, 1].min() + 1e-6)
+    height = int(np.ceil(outline[:, 1].max() - 1e-6) - top) + 1
+    check_line_size(height, len(columns))
+
+    frame = LineFrame(np.array([left, top]) @ axes, along, bend)
+    pixels, on_page = _resample(page, frame, height)
+    mask = np.zeros(pixels.shape, np.uint8)
+    cv2.fillPoly(mask, [np.rint(outline - (left, top)).astype(np.int32)], 1)
+    row = float(-top) if guide is not None and 0 <= -top < height else None
+    return Crop(pixels, mask.astype(bool) & on_page, row, frame)
+
+
+def check_line_size(height: int, width: int) -> None:
+    if max(height, width) > MAX_LINE_LENGTH:
+        raise InputError(f"is longer than the limit of {MAX_LINE_LENGTH:,} pixels for a line")
+
+
+def band_around(baseline: Array, spacing: float) -> Array:
+    """Return a polygon for a line of which only the baseline is known."""
+    along = _direction(baseline)
+    down = _axes(-along if _runs_leftwards(along) else along)[1] * spacing
+    return np.vstack([baseline - _ASCENT * down, (baseline + _DESCENT * down)[::-1]])
+
+
+def line_spacing(baselines: Sequence[Array]) -> float:
+    """Return the median distance from a baseline to the next one above or below it."""
+    spans = np.array([(line[:, 0].min(), line[:, 0].max()) for line in baselines])
+    levels = np.array([line[:, 1].mean() for line in baselines])
+    gaps = []
+    for (left, right), level in zip(spans, levels, strict=True):
+        distances = np.abs(levels - level)[(spans[:, 0] < right) & (spans[:, 1] > left)]
+        if (distances > 4).any():
+            gaps.append(distances[distances > 4].min())
+    if gaps:
+        return float(np.median(gaps))
+    # A full line of handwriting is about a dozen spacings long.
+    return max(float(np.ptp(line, axis=0).max()) for line in baselines) / 12
+
+
+def _axes(along: Array) -> Array:
+    return np.array([along, (-along[1], along[0])])
+
+
+def _direction(baseline: Array) -> Array:
+    chord = baseline[-1] - baseline[0]
+    length = np.hypot(*chord)
+    return chord / length if length else np.array([1.0, 0.0])
+
+
+def _runs_leftwards(along: Array) -> bool:
+    return bool(along[0] < -abs(along[1]))
+
+
+def _oriented(baseline: Array | None, polygon: Array) -> Array | None:
+    """Return the baseline from the line's left end to its right, or None if it is no guide."""
+    if baseline is None:
+        return None
+    if np.hypot(*(baseline[-1] - baseline[0])) < max(2, np.ptp(polygon[:, 0]) / 5):
+        return None
+    along = _direction(baseline)
+    if not _runs_leftwards(along):
+        return baseline
+    # Drawn from right to left: an upside-down line has most of its outline below the baseline,
+    # while a line in a right-to-left script has not.
+    axes = _axes(along)
+    outline, guide = _subdivided(polygon) @ axes.T, baseline @ axes.T
+    depths = outline[:, 1] - _bend(guide, outline[:, 0], smoothing=0)
+    above, below = -depths[depths < 0].sum(), depths[depths > 0].sum()
+    return baseline if above > 1.5 * below else baseline[::-1]
+
+
+def _subdivided(polygon: Array, step: float = 4.0) -> Array:
+    """Add points along the edges, so that they bend with the baseline."""
+    closed = np.vstack([polygon, polygon[:1]])
+    corners = np.concatenate([[0], np.hypot(*np.diff(closed, axis=0).T).cumsum()])
+    places = np.union1d(corners, np.arange(0, corners[-1], max(step, corners[-1] / 20_000)))
+    return np.column_stack([np.interp(places, corners, closed[:, axis]) for axis in (0, 1)])
+
+
+def _bend(guide: Array, columns: Array, smoothing: float) -> Array:
+    """Return the baseline's depth at each column, without the jitter of its points."""
+    guide = guide[np.argsort(guide[:, 0], kind="stable")]
+    depths = np.interp(columns, guide[:, 0], guide[:, 1])
+    if len(guide) == 2 or not smoothing:
+        return depths
+    return cv2.blur(depths[None], (2 * int(smoothing) + 1, 1), borderType=cv2.BORDER_REPLICATE)[0]
+
+
+def _resample(page: Array, frame: LineFrame, height: int) -> tuple[Array, Array]:
+    """Return the crop's pixels, and which of them lie on the page."""
+    columns = np.arange(len(frame.bend))
+    first_row = frame.to_page(np.column_stack([columns, 0 * columns])).astype(np.float32)
+    down = _axes(frame.along)[1].astype(np.float32)
+    rows = np.arange(height, dtype=np.float32)[:, None]
+    x, y = first_row[:, 0] + rows * down[0], first_row[:, 1] + rows * down[1]
+    on_page = (x > -1) & (x < page.shape[1]) & (y > -1) & (y < page.shape[0])
+    left, top = max(0, int(x.min()) - 2), max(0, int(y.min()) - 2)
+    window = page[top : int(y.max()) + 4, left : int(x.max()) + 4]
+    check_line_size(*window.shape)
+    pixels = cv2.remap(window, x - left, y - top, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    return pixels, on_page

@@ -1,0 +1,201 @@
+"""The one image loader: any ordinary scan becomes grey, upright, dark ink on light paper."""
+
+import os
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+
+from hwr.arrays import Array
+from hwr.errors import InputError
+from hwr.files import PathLike
+
+ImageSource = PathLike | Image.Image | Array
+
+MAX_PIXELS = 175_000_000
+"""An A2 page at 600 dpi has 139 million."""
+MAX_PAGES = 10_000
+
+# Pillow also opens formats that no scanner writes, one of them by running Ghostscript.
+_FORMATS = ("PNG", "JPEG", "TIFF", "JPEG2000", "WEBP", "BMP", "GIF", "PPM")
+# Pillow's decoders report damage in all these ways.
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, OverflowError)
+_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
+
+# Pillow warns from 89 million pixels; MAX_PIXELS takes the place of that warning.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+def load_image(source: ImageSource, index: int = 0) -> Array:
+    """Return uint8[H, W]. `index` picks a page of a TIFF or PDF; arrays are grey, RGB or RGBA."""
+    if isinstance(source, np.ndarray):
+        image = _from_array(source)
+    elif isinstance(source, Image.Image):
+        with _reading(getattr(source, "filename", "") or "image"):
+            image = _flatten(ImageOps.exif_transpose(source))
+    elif isinstance(source, str | os.PathLike):
+        image = load_scan(source, index)
+    else:
+        raise InputError(f"an image is a path, a PIL image or an array, not {type(source)}")
+    grey = np.array(image if image.mode == "L" else image.convert("L"))
+    return 255 - grey if _is_negative(grey) else grey
+
+
+def load_scan(path: PathLike, index: int = 0) -> Image.Image:
+    """Return a page as a viewer shows it: upright and opaque, in mode 1, L or RGB."""
+    if _is_pdf(path):
+        from hwr.imaging import pdf
+
+        return pdf.render_page(Path(path), index, MAX_PIXELS)
+    with _open(path, index) as image:
+        image.load()
+        ImageOps.exif_transpose(image, in_place=True)
+        return _flatten(image)
+
+
+def page_indexes(path: Path) -> list[int]:
+    """Return the `index` of each page in a file, without a TIFF's thumbnails."""
+    if _is_pdf(path):
+        from hwr.imaging import pdf
+
+        indexes = list(range(min(pdf.count_pages(path), MAX_PAGES + 1)))
+    elif path.suffix.lower() in (".tif", ".tiff"):
+        with _open(path) as image:
+            frames = zip(range(MAX_PAGES + 1), ImageSequence.Iterator(image), strict=False)
+            kinds = [frame.getexif().get(_SUBFILE_TYPE, 0) for _, frame in frames]
+            indexes = [i for i, kind in enumerate(kinds) if not kind & _THUMBNAIL_OR_MASK] or [0]
+    else:
+        return [0]
+    if len(indexes) > MAX_PAGES:
+        raise InputError(f"{path}: has more than the limit of {MAX_PAGES:,} pages")
+    return indexes
+
+
+def size_in_inches(path: Path, index: int = 0) -> tuple[float, float] | None:
+    """Return the page's width and height, if the file states a resolution."""
+    if _is_pdf(path):
+        from hwr.imaging import pdf
+
+        return pdf.size_in_inches(path, index)
+    with _open(path, index) as image:
+        across, down = map(float, image.info.get("dpi", (0, 0)))
+        # Without a resolution, TIFF says 1, and cameras say 72.
+        if not (across > 72.5 and down > 72.5):
+            return None
+        width, height = image.width / across, image.height / down
+        turned = image.format != "TIFF" and image.getexif().get(0x0112) in (5, 6, 7, 8)
+        return (height, width) if turned else (width, height)
+
+
+def _is_pdf(path: PathLike) -> bool:
+    return os.fspath(path).lower().endswith(".pdf")
+
+
+@contextmanager
+def _reading(name: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise _too_large(name) from error
+    except UnidentifiedImageError as error:
+        raise InputError(f"{name}: is damaged, or not an image in a known format") from error
+    except (*_DAMAGE, struct.error) as error:
+        cause = getattr(error, "strerror", None) or f"the image is damaged: {error}"
+        raise InputError(f"{name}: {cause}") from error
+
+
+@contextmanager
+def _open(path: PathLike, index: int = 0) -> Iterator[Image.Image]:
+    with _reading(path), Path(path).open("rb") as file:
+        image = Image.open(file, formats=_FORMATS)
+        if index:
+            image.seek(index)
+        if image.width * image.height > MAX_PIXELS:
+            raise _too_large(path)
+        yield image
+
+
+def _too_large(name: PathLike) -> InputError:
+    return InputError(f"{name}: has more than the limit of {MAX_PIXELS:,} pixels; scale it down")
+
+
+def _from_array(array: Array) -> Image.Image:
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[:, :, 0]
+    shaped = array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)
+    if not shaped or not array.size or array.dtype.kind not in "buif":
+        raise InputError(
+            f"an image array holds numbers in rows, columns and at most 4 channels, "
+            f"not {array.dtype}{list(array.shape)}"
+        )
+    return _flatten(Image.fromarray(_to_bytes(array)))
+
+
+def _to_bytes(values: Array) -> Array:
+    """Scale to uint8 from the fewest bits that hold the values: 12-bit scans come as 16-bit."""
+    if values.dtype == np.uint8:
+        return values
+    levels = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0)
+    top = float(levels.max())
+    # Resampled floats overshoot 1 a little.
+    full = 1 if top < 2 else max(255, (1 << int(top).bit_length()) - 1)
+    levels *= 255 / full
+    return np.rint(levels, out=levels).clip(0, 255, out=levels).astype(np.uint8)
+
+
+def _flatten(image: Image.Image) -> Image.Image:
+    if not image.width or not image.height:
+        raise InputError("the image has no pixels")
+    if image.mode in ("I", "F") or image.mode.startswith("I;"):
+        return Image.fromarray(_to_bytes(np.asarray(image)))
+    if image.mode == "LAB":
+        return image.getchannel("L")
+    if image.has_transparency_data:
+        return _on_paper(image.convert("RGBA"))
+    return image if image.mode in ("1", "L", "RGB") else image.convert("RGB")
+
+
+def _on_paper(image: Image.Image) -> Image.Image:
+    """Fill the transparent parts with the paper's shade or, where only ink is left, its opposite."""
+    alpha = image.getchannel("A")
+    shades = _sample(np.asarray(image.convert("L")))
+    opacity = _sample(np.asarray(alpha))
+    if not opacity.any():
+        paper = 255
+    elif opacity.mean() > 128:
+        paper = int(np.median(shades[opacity > 128]))
+    else:
+        paper = 0 if shades[opacity > 0].min() > 200 else 255
+    flat = Image.new("RGB", image.size, (paper,) * 3)
+    flat.paste(image, mask=alpha)
+    return flat
+
+
+def _sample(pixels: Array) -> Array:
+    step = max(1, int((pixels.size / 20_000) ** 0.5))
+    return pixels[::step, ::step]
+
+
+def _is_negative(grey: Array) -> bool:
+    """Whether the thin strokes are lighter than what surrounds them."""
+    counts = np.bincount(_sample(grey).ravel(), minlength=256).cumsum()
+    darkest, typical, lightest = np.searchsorted(counts, counts[-1] * np.array([0.002, 0.5, 0.998]))
+    if typical - darkest > 2 * (lightest - typical):
+        return False
+    # Much is dark, but that may be a border or a shadow. A median filter keeps those and
+    # removes strokes.
+    scale = min(1.0, 1200 / max(grey.shape), (500_000 / grey.size) ** 0.5)
+    size = max(1, round(grey.shape[1] * scale)), max(1, round(grey.shape[0] * scale))
+    small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
+    window = int(np.clip(min(size) // 3, 9, 31)) | 1
+    strokes = small.astype(np.float32) - cv2.medianBlur(small, window)
+    # The cap keeps a few sharp corners of a border from outweighing faint writing.
+    energy = np.minimum(strokes**2, 40**2)
+    return bool(energy[strokes > 0].sum() > 1.5 * energy[strokes < 0].sum())

@@ -1,0 +1,163 @@
+"""From a page's record to the pixels of its lines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from hwr.arrays import Array
+from hwr.corpus.records import Line, Page, Points
+from hwr.errors import InputError
+from hwr.imaging.cropping import LineFrame, band_around, check_line_size, crop_line, line_spacing
+from hwr.imaging.loading import load_image
+
+LayoutChoice = Literal["auto", "line", "page"]
+
+# Rescaling rounds each side to whole pixels; a larger change of shape is a crop or a turn.
+_SHAPE_TOLERANCE = 0.03
+
+
+@dataclass(frozen=True)
+class CutLine:
+    line: Line
+    """With its coordinates in pixels of the page's image."""
+    pixels: Array
+    """uint8[h, w], straightened along the baseline."""
+    mask: Array | None = None
+    """bool[h, w], true inside the line's polygon. The pixels outside are the page's own."""
+    baseline_row: float | None = None
+    frame: LineFrame | None = None
+    """None when the line is a whole image."""
+
+    def to_page(self, points: Array) -> Array:
+        """Map float[n, 2] from (column, row) of `pixels` to (x, y) of the image that was read."""
+        return np.asarray(points, float) if self.frame is None else self.frame.to_page(points)
+
+
+@dataclass
+class CutPage:
+    lines: list[CutLine] = field(default_factory=list)
+    size: tuple[int, int] | None = None
+    """Width and height of the image; None if it is unreadable or the lines have several."""
+    problems: list[str] = field(default_factory=list)
+
+
+def cut_page(page: Page, layout: LayoutChoice = "auto") -> CutPage:
+    """Return the page's lines in reading order, and a problem for each that cannot be had.
+
+    `layout` says whether a bare image is one line or a page of them.
+    """
+    if page.image is None:
+        return _load_lines(page.lines)
+    try:
+        grey = load_image(page.image, page.image_index)
+        if page.lines:
+            return _cut_lines(grey, _in_pixels(page, grey))
+        if page.layout is not None:
+            return cut_image(grey, page.id, "page")
+        return cut_image(grey, page.id, layout, numbered=_is_part_of_file(page))
+    except InputError as error:
+        return CutPage(problems=[str(error)])
+
+
+def cut_image(
+    grey: Array, name: str, layout: LayoutChoice = "auto", *, numbered: bool = False
+) -> CutPage:
+    """Cut a bare uint8[H, W] image. `numbered` says that `name` already ends in `#page2`."""
+    from hwr.imaging.linefinding import find_lines, is_single_line
+
+    if layout == "line" or (layout == "auto" and is_single_line(grey)):
+        return CutPage([_whole(Line(name), grey)], _size(grey))
+    prefix = f"{name}-" if numbered else f"{name}#"
+    lines = [
+        Line(f"{prefix}line{number}", polygon=polygon, baseline=baseline)
+        for number, (polygon, baseline) in enumerate(find_lines(grey), 1)
+    ]
+    return _cut_lines(grey, lines)
+
+
+def _is_part_of_file(page: Page) -> bool:
+    return page.id.rpartition("#page")[2].isdigit() and "#page" in page.id
+
+
+def _size(grey: Array) -> tuple[int, int]:
+    return grey.shape[1], grey.shape[0]
+
+
+def _whole(line: Line, grey: Array) -> CutLine:
+    try:
+        check_line_size(*grey.shape)
+    except InputError as error:
+        raise InputError(f"{line.id}: {error}") from error
+    return CutLine(line, grey)
+
+
+def _load_lines(lines: Sequence[Line]) -> CutPage:
+    cut = CutPage()
+    for line in lines:
+        try:
+            if line.image is None:
+                raise InputError(f"{line.id}: has no image")
+            cut.lines.append(_whole(line, load_image(line.image)))
+        except InputError as error:
+            cut.problems.append(str(error))
+    return cut
+
+
+def _in_pixels(page: Page, grey: Array) -> list[Line]:
+    width, height = _size(grey)
+    if page.size is None or page.size == (width, height):
+        return list(page.lines)
+    across, down = width / page.size[0], height / page.size[1]
+    if abs(across / down - 1) > _SHAPE_TOLERANCE:
+        raise InputError(
+            f"{page.id}: describes a page of {page.size[0]:g} × {page.size[1]:g}, but "
+            f"{page.image} is {width} × {height}; was it turned or cropped after the export?"
+        )
+
+    def scaled(points: Points | None) -> Points | None:
+        return points and tuple((x * across, y * down) for x, y in points)
+
+    return [
+        replace(line, polygon=scaled(line.polygon), baseline=scaled(line.baseline))
+        for line in page.lines
+    ]
+
+
+def _cut_lines(grey: Array, lines: Sequence[Line]) -> CutPage:
+    cut = CutPage(size=_size(grey))
+    corner = np.array(_size(grey)) - 1
+    # A baseline may leave the page and keep its slope, but not go to absurd lengths.
+    baselines = [
+        np.clip(line.baseline, -corner, 2 * corner).astype(float)
+        if line.baseline and len(set(line.baseline)) > 1
+        else None
+        for line in lines
+    ]
+    spacing = None
+    for line, baseline in zip(lines, baselines, strict=True):
+        try:
+            if line.polygon and np.ptp(line.polygon, axis=0).min() >= 2:
+                polygon = np.array(line.polygon, float)
+            elif baseline is not None:
+                spacing = spacing or line_spacing([b for b in baselines if b is not None])
+                polygon = band_around(baseline, spacing)
+            else:
+                raise InputError("has neither an outline nor a baseline")
+            polygon = polygon.clip(0, corner)
+            crop = crop_line(grey, polygon, baseline)
+        except InputError as error:
+            cut.problems.append(f"{line.id}: {error}")
+            continue
+        placed = replace(
+            line,
+            polygon=_points(polygon),
+            baseline=None if baseline is None else _points(baseline.clip(0, corner)),
+        )
+        cut.lines.append(CutLine(placed, crop.pixels, crop.mask, crop.baseline_row, crop.frame))
+    return cut
+
+
+def _points(array: Array) -> Points:
+    return tuple((x, y) for x, y in array.tolist())
