@@ -10,7 +10,7 @@ from hwr.imaging.linefinding.tracing import trace_lines
 def find_lines(grey: Array) -> list[tuple[Points, Points]]:
     """Return the polygon and the baseline of each line in uint8[H, W], in reading order."""
     sheet = make_sheet(grey)
-    lines = trace_lines(sheet.ink)
+    lines = trace_lines(sheet)
     if not lines:
         return []
     return [

@@ -9,8 +9,10 @@ from hwr.imaging.linefinding.tracing import Trace
 
 _NEAREST, _FARTHEST = PITCH // 4, round(1.1 * PITCH)
 """How far from the middle of its line an outline may run."""
+_USUAL = (0.45 * PITCH, 0.35 * PITCH)
+"""How far above and below it runs on bare paper: far enough to take in accents and commas."""
 _PULL = 0.15 / PITCH
-"""The cost of each pixel of that distance, where crossing ink costs up to 1."""
+"""The cost of each pixel that it strays from there, where crossing ink costs up to 1."""
 _END_MARGIN = PITCH // 4
 _WALL = 10
 
@@ -23,12 +25,13 @@ def polygons(lines: list[Trace], ink: Array) -> list[Array]:
         # An outline may go round a long stroke, but never through the next line.
         cost[np.rint(line.y).astype(int), line.x] = _WALL
     distances = np.arange(_NEAREST, _FARTHEST + 1)
+    pull = _PULL * np.abs(distances - np.array(_USUAL)[:, None])
     costs = np.zeros((max(len(line.x) for line in lines), len(lines), 2, len(distances)), "f4")
     for index, line in enumerate(lines):
         band = line.band(cost, _FARTHEST, _FARTHEST).T
         sides = np.stack([band[:, _FARTHEST - distances], band[:, _FARTHEST + distances]], axis=1)
         beyond = np.logical_or.accumulate(sides >= _WALL, axis=2)
-        costs[: len(line.x), index] = np.where(beyond, _WALL, sides) + _PULL * distances
+        costs[: len(line.x), index] = np.where(beyond, _WALL, sides) + pull
     paths = distances[_cheapest_paths(costs)]
     outlines = []
     for index, line in enumerate(lines):

@@ -15,7 +15,7 @@ _SURVEY_PIXELS = 1_000_000
 _MAX_SHEET_PIXELS = 8_000_000
 _STRIPS = 32
 _SLOPES = np.tan(np.radians(sorted(np.arange(-10, 10.1, 0.5), key=abs)))
-_FAINTEST_INK = 0.04
+_FAINTEST_INK = 0.03
 
 
 class Sheet(NamedTuple):
@@ -24,6 +24,12 @@ class Sheet(NamedTuple):
     to_image: Array
     """float[2, 3], the affine map from the sheet's (x, y) to the image's."""
     image_size: tuple[int, int]
+
+    def edge_distance(self, x: Array, y: Array) -> Array:
+        """Return how far each of the sheet's points lies inside the image, in the sheet's pixels."""
+        mapped = self.to_image @ np.array([x, y, np.ones(len(x))])
+        room = np.minimum(mapped, np.array(self.image_size)[:, None] - 1 - mapped).min(axis=0)
+        return room / np.hypot(*self.to_image[0, :2])
 
     def image_points(self, points: Array) -> Points:
         """Map float[N, 2] to whole pixels inside the image."""
@@ -38,15 +44,17 @@ def make_sheet(grey: Array) -> Sheet:
     survey = resize(grey, min(1.0, np.sqrt(_SURVEY_PIXELS / grey.size)))
     strips = stroke_profiles(survey, _STRIPS)
     slope, strips = _level(strips, survey.shape[1])
-    pitch = _pitch(strips) * height / survey.shape[0]
+    pitch = _pitch(strips, len(survey)) * height / survey.shape[0]
 
     scaled = resize(grey, min(PITCH / pitch, np.sqrt(_MAX_SHEET_PIXELS / grey.size)))
     turn, size = _rotation(scaled.shape, slope)
-    darkness = cv2.warpAffine(_darkness(scaled, PITCH // 2 + 1), turn, size)
+    darkness = _darkness(scaled, PITCH // 2)
+    grain = max(255 * _FAINTEST_INK, 1.2 * float(np.median(darkness[::3, ::3])))
+    ink = _ink(_without_ruling(cv2.warpAffine(darkness, turn, size)), grain)
     stretch = np.array([width / scaled.shape[1], height / scaled.shape[0]])
     to_image = cv2.invertAffineTransform(turn) * stretch[:, None]
     to_image[:, 2] += (stretch - 1) / 2
-    return Sheet(_ink(_without_ruling(darkness)), to_image, (width, height))
+    return Sheet(ink, to_image, (width, height))
 
 
 def resize(grey: Array, scale: float) -> Array:
@@ -67,17 +75,22 @@ def stroke_profiles(grey: Array, strips: int) -> Array:
     """
     darkness = _darkness(grey, max(15, round(np.sqrt(grey.size) / 50)))
     edges = cv2.convertScaleAbs(cv2.Sobel(darkness, cv2.CV_16S, 1, 0), alpha=0.25)
-    noise = max(255 * _FAINTEST_INK / 2, 4 * float(np.median(edges[::3, ::3])))
+    # Dotted ruling changes along the row too, but is thinner than a letter's strokes are tall.
+    edges = cv2.erode(cv2.dilate(edges, np.ones((1, 3), np.uint8)), np.ones((5, 1), np.uint8))
+    noise = max(255 * _FAINTEST_INK / 2, 2.5 * float(np.median(edges[::3, ::3])))
     strokes = np.clip(edges.astype(np.float32) - noise, 0, 40)
-    return cv2.resize(strokes, (strips, len(strokes)), interpolation=cv2.INTER_AREA)
+    profiles = cv2.resize(strokes, (strips, len(strokes)), interpolation=cv2.INTER_AREA)
+    # Upright ruling adds the same to every row.
+    return np.maximum(profiles - np.sort(profiles, axis=0)[len(profiles) // 5], 0)
 
 
 def _darkness(grey: Array, reach: int) -> Array:
     """Return uint8[H, W], 255 (1 − grey / paper), where paper is the lightest within `reach`."""
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((reach | 1, reach | 1), np.uint8))
-    darkness = cv2.divide(paper - grey, paper, scale=255)
-    # What is far darker than the page is the table under it, where noise would pass for ink.
-    border = (paper < 0.3 * np.percentile(paper[::8, ::8], 90)).astype(np.uint8)
+    # What is far darker than the page may be the table under it, whose grain would pass for ink.
+    page = int(np.percentile(paper[::8, ::8], 80))
+    darkness = cv2.divide(paper - grey, np.maximum(paper, int(0.8 * page)), scale=255)
+    border = (paper < 0.25 * page).astype(np.uint8)
     darkness[cv2.dilate(border, np.ones((5, 5), np.uint8)) > 0] = 0
     return darkness
 
@@ -97,23 +110,25 @@ def _level(strips: Array, width: int) -> tuple[float, Array]:
     return slope, aligned(slope).T
 
 
-def _pitch(strips: Array) -> float:
+def _pitch(strips: Array, height: int) -> float:
     """Return the size of the writing, as the distance between lines if they were closely spaced.
 
     The energy of σ² ∂²/∂y² of a profile blurred by σ peaks at σ = period / (π √2). Unlike an
     autocorrelation, it has a peak for one line too, and for lines that are unevenly spaced.
     """
-    profiles = strips.reshape(len(strips), 8, -1).sum(axis=2)
+    # The root keeps a few dense lines, such as a printed heading, from outvoting the rest.
+    profiles = np.sqrt(strips.reshape(len(strips), 8, -1).sum(axis=2))
     length = 2 * len(profiles)
     power = np.square(np.abs(np.fft.rfft(profiles, length, axis=0))).sum(axis=1)
     pitches = 8 * 1.05 ** np.arange(max(3, np.log(length / 8) / np.log(1.05)))
     phases = np.square(np.outer(pitches, np.fft.rfftfreq(length))) * 2
-    energy = (np.square(phases) * np.exp(-phases)) @ power
-    peaks = 1 + np.flatnonzero((energy[1:-1] > energy[:-2]) & (energy[1:-1] >= energy[2:]))
-    if not len(peaks):
-        return max(8, len(strips) / 4)
-    # Paragraphs and borders make peaks too, at larger sizes.
-    return pitches[peaks[np.argmax(energy[peaks] / pitches[peaks])]]
+    energy = (np.square(phases) * np.exp(-phases)) @ power / pitches**0.25
+    # Paragraphs and whole pages make peaks too: take the first that leads up to four times its size.
+    for i in range(1, len(pitches) - 1):
+        rivals = (pitches > pitches[i]) & (pitches < min(4 * pitches[i], height))
+        if energy[i] > max(energy[i - 1], energy[i + 1], *energy[rivals]):
+            return pitches[i]
+    return max(PITCH, height / 30)
 
 
 def _rotation(shape: tuple[int, ...], slope: float) -> tuple[Array, tuple[int, int]]:
@@ -138,10 +153,9 @@ def _without_ruling(darkness: Array) -> Array:
     return cv2.addWeighted(darkness, 1, ruling, -1.3, 0)
 
 
-def _ink(darkness: Array) -> Array:
+def _ink(darkness: Array, grain: float) -> Array:
     """Scale darkness so that faint writing counts about as much as bold, and grain as nothing."""
     sample = darkness[::2, ::2]
-    grain = 255 * _FAINTEST_INK
     marks = sample[sample > grain]
     if not len(marks):
         return np.zeros(darkness.shape, np.float32)

@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 
 from hwr.arrays import Array
-from hwr.imaging.linefinding.sheet import PITCH, smooth
+from hwr.imaging.linefinding.sheet import PITCH, Sheet, smooth
 
 _STEP = 4
 """Ridges are sought in every fourth column."""
 _CORE = PITCH // 5
 """Half the height of the band that holds the small letters."""
-_WIDEST_SPACE = 3 * PITCH
+_WIDEST_SPACE = 4 * PITCH
 
 
 class Trace(NamedTuple):
@@ -34,16 +34,16 @@ class Trace(NamedTuple):
         return Trace(self.x[start:stop], self.y[start:stop])
 
 
-def trace_lines(ink: Array) -> list[Trace]:
+def trace_lines(sheet: Sheet) -> list[Trace]:
     """Return the lines of a sheet in reading order: column by column, top to bottom."""
-    strokes = _upright_strokes(ink)
+    strokes = _upright_strokes(sheet.ink)
     lines = []
     for left, right in pairwise(_column_edges(strokes)):
         column = strokes[:, left:right]
         pieces = [piece for ridge in _ridges(column) for piece in _written_parts(ridge, column)]
         joined = [line for line in _join(pieces, column) if _is_writing(line, column)]
         lines += [Trace(line.x + left, line.y) for line in _reading_order(joined)]
-    return lines
+    return _without_scraps(lines, sheet)
 
 
 def _upright_strokes(ink: Array) -> Array:
@@ -114,6 +114,8 @@ def _join(pieces: list[Trace], strokes: Array) -> list[Trace]:
     """Grow lines from the heaviest pieces, dropping those that are a line's loops and accents."""
     pieces = sorted(pieces, key=lambda piece: -piece.core(strokes).sum())
     ends = np.array([_ends(piece) for piece in pieces]).reshape(-1, 4)
+    # A small mark far from the line's end is a page number or a blot, not its next word.
+    reach = np.minimum(_WIDEST_SPACE, 1.2 * PITCH + ends[:, 2] - ends[:, 0])
     free = np.ones(len(pieces), bool)
     taken = np.zeros(strokes.shape, np.uint8)
     lines = []
@@ -131,7 +133,7 @@ def _join(pieces: list[Trace], strokes: Array) -> list[Trace]:
             gap = np.where(after, ends[:, 0] - right, left - ends[:, 2])
             step = np.abs(np.where(after, ends[:, 1] - right_y, ends[:, 3] - left_y))
             longer = np.where(after, ends[:, 2] > right, ends[:, 0] < left)
-            near = free & longer & (gap > -PITCH) & (gap < _WIDEST_SPACE) & (step < 0.45 * PITCH)
+            near = free & longer & (gap > -PITCH) & (gap < reach) & (step < 0.45 * PITCH)
             if not near.any():
                 break
             best = int(np.argmin(np.where(near, np.abs(gap) + 6 * step, np.inf)))
@@ -162,7 +164,40 @@ def _steady(line: Trace, strokes: Array) -> Trace:
 
 def _is_writing(line: Trace, strokes: Array) -> bool:
     core = line.core(strokes)
-    return len(line.x) > 0.3 * PITCH and core.sum() > 1.0 * PITCH and core.mean() > 0.03
+    if len(line.x) > 5 * PITCH and _is_small_print(line, strokes):
+        return False
+    return len(line.x) > 0.2 * PITCH and core.sum() > 0.7 * PITCH and core.mean() > 0.03
+
+
+def _is_small_print(line: Trace, strokes: Array) -> bool:
+    """Tell whether two rows of something small share the room of one line, as on a form."""
+    band = line.band(strokes, 2 * _CORE, 2 * _CORE)
+    profiles = [part.mean(axis=1) for part in np.array_split(band, len(line.x) // (3 * PITCH), 1)]
+    parted = [valley_depths(rows)[_CORE:-_CORE].max() > 0.6 * rows.max() for rows in profiles]
+    return bool(np.mean(parted) > 0.5)
+
+
+def valley_depths(profile: Array) -> Array:
+    """Return how deep water would stand at each place if it were poured on the profile."""
+    rims = np.maximum.accumulate(profile), np.maximum.accumulate(profile[::-1])[::-1]
+    return np.minimum(*rims) - profile
+
+
+def _without_scraps(lines: list[Trace], sheet: Sheet) -> list[Trace]:
+    """Drop what the image's edge has cut from the binding or the facing page."""
+    longest = max((len(line.x) for line in lines), default=0)
+    if longest < min(2 * PITCH, sheet.ink.shape[1] / 10):
+        return []  # Specks on an empty page.
+    body = [line for line in lines if len(line.x) > longest / 3]
+    left, right = np.median([(line.x[0], line.x[-1]) for line in body], axis=0)
+
+    def is_scrap(line: Trace) -> bool:
+        room = sheet.edge_distance(line.x, line.y)
+        aside = line.x[-1] < left or line.x[0] > right
+        cut = room.min() < 0.2 * PITCH if aside else room.max() < 0.2 * PITCH
+        return cut and len(line.x) < min(5 * PITCH, longest / 3)
+
+    return [line for line in lines if not is_scrap(line)]
 
 
 def _reading_order(lines: list[Trace]) -> list[Trace]:
