@@ -110,6 +110,18 @@ def build_character_model(
     return LanguageModel("characters", ngram, None, _spacing(chunks, base), Mixture(weights))
 
 
+def perplexity(
+    model: LanguageModel, lines: Sequence[str], sentences: bool = False
+) -> tuple[float, float]:
+    """Return the n-gram's perplexity on the lines, <unk> included, and the share of <unk>."""
+    chunks = Text.of_lines(lines, None)
+    text = chunks.words() if model.unit == "words" else chunks.characters()
+    words = text.encode(model.ngram.vocabulary, sentences)
+    unknown = np.count_nonzero(words == model.ngram.index(UNKNOWN))
+    probs = _probs(model.ngram, words)
+    return float(np.exp(-np.log(probs).mean())), float(unknown / len(probs))
+
+
 def _usable(base: LanguageModel | None, unit: str) -> LanguageModel | None:
     """A model of words cannot be interpolated with one of characters."""
     return base if base and base.unit == unit else None

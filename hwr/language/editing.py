@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hwr.arrays import Array
-from hwr.language.ngram import LOG_ZERO, MARKERS, NgramModel
+from hwr.language.ngram import LOG_ZERO, MARKERS, NgramModel, TreeBuilder
 
 # Below this, what is left of a distribution is the rounding error of its float32 terms.
 _LEAST_MASS = 1e-8
@@ -76,6 +76,22 @@ def restricted(model: NgramModel, words: Collection[str]) -> NgramModel:
     for level in higher:
         keep[level] = keep[parent[level]] & keep[model.tables.suffix[level]]
     return with_entries(model, keep)
+
+
+def renamed(model: NgramModel, names: Mapping[str, str]) -> NgramModel:
+    """Give words new names. Of those that come to share a name, the likeliest is kept."""
+    by_probability = np.argsort(model.tables.log_prob[model.levels()[0]], kind="stable")
+    words = [model.vocabulary[index] for index in by_probability]
+    owners = {names.get(word, word): word for word in words}
+    model, vocabulary = restricted(model, set(owners.values())), sorted(owners)
+    tree, parent, tables = TreeBuilder(len(vocabulary)), model.parents(), model.tables
+    moved = np.zeros(model.size + 1, np.int32)
+    moved[1 + model.indices(owners[name] for name in vocabulary)] = 1 + np.arange(len(vocabulary))
+    for level in model.levels()[1:]:
+        moved[level] = tree.add_order(moved[parent[level]], moved[tables.suffix[level]])
+    log_prob, backoff = np.empty((2, len(moved)))
+    log_prob[moved], backoff[moved] = tables.log_prob, tables.backoff
+    return normalized(tree.model(vocabulary, log_prob, backoff))
 
 
 def with_unigrams(model: NgramModel, least: Mapping[str, float]) -> NgramModel:

@@ -1,13 +1,14 @@
 """All that the search knows about language: an n-gram, a speller for unknown words, and spacing."""
 
-from collections.abc import Collection, Iterable, Mapping
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from hwr.arrays import Array
-from hwr.language.editing import restricted, with_unigrams
+from hwr.language.editing import renamed, restricted, with_unigrams
 from hwr.language.kneser_ney import estimate
 from hwr.language.mixing import interpolate
 from hwr.language.ngram import MARKERS, UNKNOWN, NgramModel
@@ -24,6 +25,8 @@ from hwr.language.tokens import Spacing, is_word, tokenize
 from hwr.text import graphemes, normalize
 
 __all__ = ["SPACE_TOKEN", "LanguageModel", "Mixture"]
+
+log = logging.getLogger(__name__)
 
 # The words that a user lists share this much probability, and none needs more than the second.
 _LISTED_MASS = 0.05
@@ -59,14 +62,7 @@ class LanguageModel:
 
     def with_added_words(self, words: Iterable[str]) -> "LanguageModel":
         """Add names and other words, and make those already known no less likely than the new."""
-        entries = self._entries(words)
-        if not entries:
-            return self
-        if self.unit == "characters":
-            return replace(self, ngram=_with_spellings(self.ngram, entries))
-        tokens = self._tokens(entries)
-        share = min(_LISTED_MASS / len(tokens), _LISTED_WORD)
-        return replace(self, ngram=with_unigrams(self.ngram, dict.fromkeys(tokens, share)))
+        return self._with_entries(self._entries(words))
 
     def with_lexicon(self, words: Iterable[str]) -> "LanguageModel":
         """Close the vocabulary to these words and punctuation."""
@@ -77,14 +73,19 @@ class LanguageModel:
             vocabulary = sorted({*tokens, *MARKERS})
             uniform = estimate(vocabulary, Text.of(tokens).encode(vocabulary), order=1)
             return LanguageModel("words", uniform, None, self.spacing)
-        ngram = restricted(self.with_added_words(entries).ngram, self._tokens(entries) | signs)
+        ngram = restricted(self._with_entries(entries).ngram, self._tokens(entries) | signs)
         return LanguageModel("words", ngram, None, self.spacing)
 
     def with_ngram(self, ngram: NgramModel) -> "LanguageModel":
         """Use another n-gram, which is one of characters if it has SPACE_TOKEN.
 
-        Punctuation, characters and <unk> stay possible even if it has left them out.
+        Punctuation, characters and <unk> stay possible even if it has left them out, and its
+        quotes and dashes become those that this model can write.
         """
+        table = substitutions(self._alphabet())
+        names = {word: word.translate(table).replace(" ", "") for word in ngram.vocabulary}
+        if any(word != name for word, name in names.items()):
+            ngram = renamed(ngram, names)
         if SPACE_TOKEN in ngram:
             least = {g: _MISSING_SIGN for g in self._alphabet() if g not in ngram}
             ngram = with_unigrams(ngram, least) if least else ngram
@@ -133,13 +134,31 @@ class LanguageModel:
 
     def _entries(self, words: Iterable[str]) -> list[str]:
         """Return the listed words, normalised, with the model's own quotes and dashes."""
-        table = substitutions(self._alphabet())
-        return [entry for word in words for entry in normalize(word).translate(table).split()]
+        alphabet = self._alphabet()
+        table = substitutions(alphabet)
+        entries = {entry for word in words for entry in normalize(word).translate(table).split()}
+        entries -= MARKERS
+        if unwritable := {entry for entry in entries if not alphabet.issuperset(graphemes(entry))}:
+            log.warning(
+                "listed words with characters that the model does not know (%d), as %s",
+                len(unwritable),
+                min(unwritable),
+            )
+        return sorted(entries)
 
-    def _tokens(self, entries: Iterable[str]) -> set[str]:
+    def _with_entries(self, entries: Sequence[str]) -> "LanguageModel":
+        if not entries:
+            return self
+        if self.unit == "characters":
+            return replace(self, ngram=_with_spellings(self.ngram, entries))
+        tokens = self._tokens(entries)
+        share = min(_LISTED_MASS / len(tokens), _LISTED_WORD)
+        return replace(self, ngram=with_unigrams(self.ngram, dict.fromkeys(tokens, share)))
+
+    def _tokens(self, entries: Sequence[str]) -> set[str]:
         # An ARPA file from elsewhere may hold "Mr." or "well-known" whole.
-        whole = {entry for entry in entries if entry in self.ngram and entry not in MARKERS}
-        return whole.union(*(tokenize(entry) for entry in entries if entry not in MARKERS))
+        whole = {entry for entry in entries if entry in self.ngram}
+        return whole.union(*map(tokenize, entries))
 
 
 def _signs(vocabulary: Iterable[str]) -> set[str]:
@@ -147,9 +166,9 @@ def _signs(vocabulary: Iterable[str]) -> set[str]:
     return {token for token in vocabulary if not any(map(is_word, graphemes(token)))}
 
 
-def _with_spellings(ngram: NgramModel, words: Collection[str]) -> NgramModel:
+def _with_spellings(ngram: NgramModel, words: Sequence[str]) -> NgramModel:
     """Mix a character model with one of the words."""
-    text = Text.of_lines(sorted(words), None).characters()
+    text = Text.of_lines(words, None).characters()
     ngram = with_unigrams(ngram, {g: _MISSING_SIGN for g in text.counts() if g not in ngram})
     spellings = estimate(ngram.vocabulary, text.encode(ngram.vocabulary), ngram.order)
     return interpolate([ngram, spellings], [1 - _LISTED_MASS, _LISTED_MASS])

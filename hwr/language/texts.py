@@ -54,10 +54,12 @@ class Text:
         rows = (line.split() for line in lines)
         text = cls.of(chain.from_iterable([*row, _LINE_END] for row in rows if row))
         if alphabet is None:
-            return text.split(lambda chunk: [normalize(chunk)])
+            return text.split(lambda chunk: normalize(chunk).split())
         table, known = substitutions(alphabet), {*alphabet, " "}
 
         def fit(chunk: str) -> list[str]:
+            if chunk.isascii() and known.issuperset(chunk):
+                return [chunk]
             chunk = normalize(chunk).translate(table)
             if not known.issuperset(chunk):
                 # A sign that cannot be written must not be taken for an unknown word.

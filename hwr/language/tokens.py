@@ -6,6 +6,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 import regex
@@ -14,8 +15,11 @@ from hwr.arrays import Array
 from hwr.text import graphemes
 
 _LETTER = r"[\p{L}\p{N}\p{M}]"
-_FINAL_S = rf"['’]s(?!{_LETTER})"
-_TOKEN = rf"{_LETTER}+(?:(?!{_FINAL_S})['’]{_LETTER}+)*|{_FINAL_S}|(?:\.+|[^ ])\p{{M}}*"
+_ATTACHED = r"[\p{M}\u200c\u200d]"
+_INSIDE = r"[\p{L}\p{N}\p{M}\u200c\u200d]"
+_FINAL_S = rf"['’]s(?!{_INSIDE})"
+_RUN = rf"{_LETTER}{_INSIDE}*"
+_TOKEN = rf"{_RUN}(?:(?!{_FINAL_S})['’]{_RUN})*|{_FINAL_S}|(?:\.+|[^ ]){_ATTACHED}*"
 _find_tokens = regex.compile(_TOKEN).findall
 _find_spaced_tokens = regex.compile(rf"( ?)({_TOKEN})").findall
 _starts_with_letter = regex.compile(_LETTER).match
@@ -47,8 +51,11 @@ def is_word(token: str) -> bool:
     return _starts_with_letter(token) is not None
 
 
+@lru_cache(maxsize=1024)
 def edge_classes(token: str) -> tuple[str, str]:
     """Return the spacing classes of a token's first and last graphemes."""
+    if token.isalnum():
+        return LETTERS, LETTERS
     parts = graphemes(token)
     return _spacing_class(parts[0]), _spacing_class(parts[-1])
 

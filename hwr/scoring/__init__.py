@@ -1,1 +1,1 @@
-"""Error rates and their analysis."""
+"""Error rates of recognised text against a reference."""

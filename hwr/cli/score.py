@@ -1,0 +1,56 @@
+"""`hwr score`: word and character error rates."""
+
+import argparse
+import json
+import logging
+from collections.abc import Sequence
+
+log = logging.getLogger(__name__)
+
+_EXAMPLES = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "reference",
+        metavar="REFERENCE",
+        help="the true text: a manifest, a PAGE or ALTO file, or a folder of these or of .gt.txt",
+    )
+    parser.add_argument(
+        "hypotheses",
+        metavar="HYPOTHESES",
+        help="the recognised text: rows of id, tab and text, or any form that REFERENCE may take",
+    )
+    parser.add_argument(
+        "--tokens",
+        choices=["words", "punctuation"],
+        default="words",
+        help="split at white space (the default), or make punctuation marks words of their own",
+    )
+    parser.add_argument(
+        "--map",
+        action="append",
+        metavar="FROM=TO",
+        help="replace an editorial mark on both sides, or drop it with FROM= (may be repeated)",
+    )
+    parser.add_argument("--json", action="store_true", help="print the result as a JSON object")
+
+
+def run(options: argparse.Namespace) -> int:
+    from hwr.corpus.marks import MarkRules
+    from hwr.scoring.report import score
+
+    marks = MarkRules.parse(options.map).replacements
+    result = score(options.reference, options.hypotheses, tokens=options.tokens, marks=marks)
+    for problem in result.problems:
+        log.warning("%s", problem)
+    _warn("lines without a hypothesis, counted as deleted", result.missing)
+    _warn("hypotheses without a reference, not counted", result.unmatched)
+    print(json.dumps(result.to_json(), indent=2) if options.json else result)
+    return 1 if result.problems else 0
+
+
+def _warn(what: str, ids: Sequence[str]) -> None:
+    if ids:
+        more = ", ..." if len(ids) > _EXAMPLES else ""
+        log.warning("%s (%d): %s%s", what, len(ids), ", ".join(ids[:_EXAMPLES]), more)

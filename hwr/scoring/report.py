@@ -1,0 +1,154 @@
+"""The error rates of a whole collection."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from hwr.corpus.collection import Collection, read_collection
+from hwr.corpus.marks import MarkRules
+from hwr.corpus.records import Line, Page
+from hwr.errors import InputError
+from hwr.files import PathLike
+from hwr.scoring.errors import ErrorRate, Tokens, count_edits, split_units, total
+from hwr.scoring.matching import Comparison, compare
+from hwr.text import normalize
+
+Texts = PathLike | Iterable[PathLike] | Mapping[str, str]
+
+# Errors cluster by page, but a bootstrap over a handful of pages says little.
+_PAGES_FOR_BOOTSTRAP = 20
+
+
+@dataclass(frozen=True)
+class Score:
+    """How recognised text differs from a reference."""
+
+    tokens: Tokens
+    words: ErrorRate
+    characters: ErrorRate
+    resampled: Literal["lines", "pages"]
+    """What the bootstrap drew for the intervals."""
+    lines: int
+    """The number of lines that were compared one by one."""
+    joined_pages: int
+    """The number of pages that were compared whole."""
+    missing: tuple[str, ...] = ()
+    """Ids of the reference's lines without a hypothesis, which count as deleted."""
+    unmatched: tuple[str, ...] = ()
+    """Ids of the hypotheses without a reference, which are not counted."""
+    problems: tuple[str, ...] = ()
+    """A message for each file or row that could not be read."""
+
+    @property
+    def wer(self) -> float:
+        """The word error rate in percent."""
+        return self.words.percent
+
+    @property
+    def cer(self) -> float:
+        """The character error rate in percent."""
+        return self.characters.percent
+
+    def to_json(self) -> dict[str, Any]:
+        return {"wer": self.wer, "cer": self.cer, **asdict(self)}
+
+    def __str__(self) -> str:
+        counts = _counted(self.lines, "line"), _counted(self.joined_pages, "whole page")
+        scope = " and ".join(filter(None, counts))
+        if self.missing:
+            scope += f", {len(self.missing):,} missing and counted as deleted"
+        meaning = "split at white space" if self.tokens == "words" else "each mark is a word"
+        rows = [
+            _row("WER", self.words, "word"),
+            _row("CER", self.characters, "character"),
+            f"{scope}; tokens: {self.tokens} ({meaning})",
+        ]
+        if self.words.interval:
+            rows[-1] += f"; 95% intervals by resampling {self.resampled}"
+        return "\n".join(rows)
+
+
+def score(
+    reference: Texts,
+    hypotheses: Texts,
+    *,
+    tokens: Tokens = "words",
+    marks: Mapping[str, str] | None = None,
+) -> Score:
+    """Measure word and character error rates.
+
+    Either side is a mapping from id to text, or paths of manifests, PAGE or ALTO files, `.gt.txt`
+    files, or folders of these. With `tokens="punctuation"`, marks of punctuation are words of their
+    own. `marks` gives replacements to make on both sides, as {"#": ""} to drop an editorial mark.
+    """
+    if tokens not in get_args(Tokens):
+        raise InputError(f"tokens must be 'words' or 'punctuation', not {tokens!r}")
+    wanted, read = _read(reference), _read(hypotheses)
+    comparisons, unmatched = compare(wanted.pages, read.pages)
+    if not any(comparison.reference for comparison in comparisons):
+        raise InputError(f"{_name(reference, 'the reference')}: holds no transcribed line")
+    if unmatched and all(comparison.hypothesis is None for comparison in comparisons):
+        raise InputError(
+            f"{_name(hypotheses, 'the hypotheses')}: no id fits the reference; "
+            f"one is {unmatched[0][:200]!r}, where the reference has {comparisons[0].id[:200]!r}"
+        )
+    result = summarize(comparisons, tokens, MarkRules(marks or {}))
+    return replace(result, unmatched=tuple(unmatched), problems=(*wanted.problems, *read.problems))
+
+
+def summarize(comparisons: Sequence[Comparison], tokens: Tokens, marks: MarkRules) -> Score:
+    words, characters = [], []
+    for comparison in comparisons:
+        wanted = split_units(marks.apply(comparison.reference), tokens)
+        read = split_units(marks.apply(comparison.hypothesis or ""), tokens)
+        words.append(count_edits(wanted[0], read[0]))
+        characters.append(count_edits(wanted[1], read[1]))
+    joined = sum(comparison.line is None for comparison in comparisons)
+    pages = [comparison.page.id for comparison in comparisons]
+    by_page = joined == len(pages) or _PAGES_FOR_BOOTSTRAP <= len(set(pages)) < len(pages)
+    groups = pages if by_page else [comparison.id for comparison in comparisons]
+    return Score(
+        tokens,
+        total(words, groups),
+        total(characters, groups),
+        "pages" if by_page else "lines",
+        len(comparisons) - joined,
+        joined,
+        tuple(comparison.id for comparison in comparisons if comparison.hypothesis is None),
+    )
+
+
+def _read(texts: Texts) -> Collection:
+    if isinstance(texts, Mapping):
+        lines = (Line(str(id_), normalize(text)) for id_, text in texts.items())
+        return Collection([Page(line.id, (line,)) for line in lines])
+    # A run that could read nothing leaves an empty file, and all its lines are missing.
+    if isinstance(texts, str | os.PathLike) and _is_empty_file(Path(texts)):
+        return Collection()
+    collection = read_collection(texts, need_images=False)
+    if collection.problems and not collection.pages:
+        raise InputError(collection.problems[0])
+    return collection
+
+
+def _is_empty_file(path: Path) -> bool:
+    return os.path.isfile(path) and path.stat().st_size == 0  # noqa: PTH113 (overlong names)
+
+
+def _name(texts: Texts, default: str) -> str:
+    return os.fspath(texts) if isinstance(texts, str | os.PathLike) else default
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}" if count else ""
+
+
+def _row(name: str, rate: ErrorRate, unit: str) -> str:
+    interval = " [{:.2f}, {:.2f}]".format(*rate.interval) if rate.interval else ""
+    return (
+        f"{name} {rate.percent:.2f}%{interval}  {rate.substitutions:,} substituted, "
+        f"{rate.deletions:,} deleted, {rate.insertions:,} inserted, "
+        f"of {_counted(rate.length, unit) or 'none'}"
+    )
