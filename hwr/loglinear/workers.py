@@ -3,7 +3,6 @@
 Work is split by its size alone and summed in order, so no result depends on the number of threads.
 """
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,15 +11,15 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from hwr.parallel import available_cores
+
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 @contextmanager
 def workers(jobs: int | None) -> Iterator[Map]:
     """Give a `map` that runs on `jobs` threads, by default one a core."""
-    if jobs is None:
-        affinity = getattr(os, "sched_getaffinity", None)
-        jobs = len(affinity(0)) if affinity else os.cpu_count() or 1
+    jobs = jobs or available_cores()
     with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(jobs) as pool:
         yield pool.map if jobs > 1 else map
 
