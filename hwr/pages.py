@@ -54,31 +54,27 @@ def cut_page(page: Page, layout: LayoutChoice = "auto") -> CutPage:
         grey = load_image(page.image, page.image_index)
         if page.lines:
             return _cut_lines(grey, _in_pixels(page, grey))
-        if page.layout is not None:
-            return cut_image(grey, page.id, "page")
-        return cut_image(grey, page.id, layout, numbered=_is_part_of_file(page))
+        return _cut_bare(grey, page, "page" if page.layout else layout)
     except InputError as error:
         return CutPage(problems=[str(error)])
 
 
-def cut_image(
-    grey: Array, name: str, layout: LayoutChoice = "auto", *, numbered: bool = False
-) -> CutPage:
-    """Cut a bare uint8[H, W] image. `numbered` says that `name` already ends in `#page2`."""
+def cut_image(grey: Array, name: str, layout: LayoutChoice = "auto") -> CutPage:
+    """Cut a bare uint8[H, W] image that is already in memory."""
+    return _cut_bare(grey, Page(name), layout)
+
+
+def _cut_bare(grey: Array, page: Page, layout: LayoutChoice) -> CutPage:
     from hwr.imaging.linefinding import find_lines, is_single_line
 
     if layout == "line" or (layout == "auto" and is_single_line(grey)):
-        return CutPage([_whole(Line(name), grey)], _size(grey))
-    prefix = f"{name}-" if numbered else f"{name}#"
+        return CutPage([_whole(Line(page.id), grey)], _size(grey))
+    prefix = f"{page.id}-" if page.number_in_file else f"{page.id}#"
     lines = [
         Line(f"{prefix}line{number}", polygon=polygon, baseline=baseline)
         for number, (polygon, baseline) in enumerate(find_lines(grey), 1)
     ]
     return _cut_lines(grey, lines)
-
-
-def _is_part_of_file(page: Page) -> bool:
-    return page.id.rpartition("#page")[2].isdigit() and "#page" in page.id
 
 
 def _size(grey: Array) -> tuple[int, int]:

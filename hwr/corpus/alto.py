@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from hwr.corpus import xml
 from hwr.corpus.layout import (
+    PATH_LABEL,
     Layout,
     Region,
     Tag,
@@ -43,6 +44,7 @@ def read_alto(root: Element) -> Layout:
     return Layout(
         format="alto",
         image_name=(root.findtext("Description/sourceImageInformation/fileName") or "").strip(),
+        image_path=root.findtext(f".//fileIdentifier[@fileIdentifierLocation='{PATH_LABEL}']", ""),
         image_number=int(xml.number(page.get("PHYSICAL_IMG_NR")) or 1),
         size=xml.size(page.get("WIDTH"), page.get("HEIGHT")),
         units_per_inch=_UNITS_PER_INCH[unit],
@@ -83,7 +85,7 @@ class _Reader:
         polygon = _outline(element) or (rectangle(*bounds(corners)) if corners else None)
         content = _content(element)
         # eScriptorium and Transkribus put the whole line into one String.
-        whole = words[0].text if len(words) == 1 and " " in content.strip() else None
+        whole = words[0].text if len(words) == 1 else None
         text = Text(content, whole.confidence, whole.alternatives) if whole else Text(content)
         return TextLine(
             id=id_,
@@ -91,7 +93,7 @@ class _Reader:
             baseline=_baseline(element.get("BASELINE"), polygon),
             text=text if content.strip() else None,
             tags=self._tags(element),
-            words=() if whole or not content.strip() else words,
+            words=words if content.strip() else (),
         )
 
     def _word(self, string: Element, line_id: str) -> Zone:

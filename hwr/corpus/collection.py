@@ -44,7 +44,7 @@ def read_collection(
 ) -> Collection:
     """Read manifests, images with or without `.gt.txt`, PAGE, ALTO, PDF, and folders of these.
 
-    No pixel is read. Without `need_images`, as for scoring, text is kept though its image is absent.
+    No pixel is read. Without `need_images`, as for scoring, text needs no image.
     """
     reader = _Reader(need_images)
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
@@ -174,7 +174,7 @@ class _Reader:
         indexes = page_indexes(path)
         if len(indexes) > 1:
             return [
-                Page(f"{name}#page{number}", image=path, image_index=index)
+                Page(f"{name}#page{number}", image=path, image_index=index, number_in_file=number)
                 for number, index in enumerate(indexes, 1)
             ]
         if transcript := self._folders.transcript_of(path):
@@ -198,9 +198,9 @@ class _Reader:
             lines.append(Line(id_, text or None, None, line.polygon, line.baseline))
         page = Page(name, tuple(lines), layout=path, size=layout.size)
         try:
-            return [
-                _with_image(page, layout, self._folders.image_of_layout(path, layout.image_name))
-            ]
+            exact = layout.image_path and self._folders.find(path.parent, layout.image_path)
+            image = exact or self._folders.image_of_layout(path, layout.image_name)
+            return [_with_image(page, layout, image)]
         except InputError:
             if self._need_images:
                 raise

@@ -128,7 +128,7 @@ class Folders:
     def _named(self, folder: Path, name: str) -> Path | None:
         self._list(folder)
         files = self._files[folder]
-        return files.get(name) or files.get(_folded(name))
+        return files.get(name) or files.get(folded(name))
 
     def _folders_in(self, folder: Path) -> list[Path]:
         self._list(folder)
@@ -143,10 +143,11 @@ class Folders:
         except (OSError, ValueError):
             listed = []
         files = {name: folder / name for name, is_folder in listed if not is_folder}
-        self._files[folder] = {_folded(name): path for name, path in files.items()} | files
+        self._files[folder] = {folded(name): path for name, path in files.items()} | files
         subfolders = (folder / name for name, is_folder in listed if is_folder)
         self._subfolders[folder] = [path for path in subfolders if not is_clutter(path)]
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """Return the same string for names that Windows or macOS would take for one file."""
     return unicodedata.normalize("NFC", name).casefold()

@@ -62,6 +62,8 @@ class Layout:
     format: Literal["page", "alto"] | None = None
     """What it was read from."""
     image_name: str = ""
+    image_path: str = ""
+    """Where the image lies, seen from the file. Only our own files say so."""
     image_number: int = 1
     """Which page, counted from 1, if the image has several."""
     size: tuple[float, float] | None = None
@@ -93,6 +95,10 @@ class Layout:
 
     def lines(self) -> list[TextLine]:
         return [line for region in self.all_regions() for line in region.lines]
+
+
+PATH_LABEL, NUMBER_LABEL = "relative path", "page number"
+"""The labels under which a file's metadata holds `image_path` and `image_number`."""
 
 
 class UniqueNames:

@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 
 from hwr.corpus import xml
-from hwr.corpus.layout import Layout, Region, Tag, Text, TextLine, UniqueNames, Zone
+from hwr.corpus.layout import (
+    NUMBER_LABEL,
+    PATH_LABEL,
+    Layout,
+    Region,
+    Tag,
+    Text,
+    TextLine,
+    UniqueNames,
+    Zone,
+)
 from hwr.corpus.records import Points
 from hwr.corpus.xml import Element
 from hwr.errors import InputError
@@ -19,6 +29,7 @@ _KEPT_ATTRIBUTES = (
     "production",
     "readingDirection",
 )
+_ESCAPE = re.compile(r"\\u(00[2-7][0-9a-fA-F])")
 _TRANSKRIBUS_CELL = {"row": "rowIndex", "col": "columnIndex"}
 
 
@@ -27,10 +38,12 @@ def read_page_xml(root: Element) -> Layout:
     if page is None:
         raise InputError("has no Page element")
     order = page.find("ReadingOrder")
+    metadata = {item.get("name"): item.get("value", "") for item in root.iter("MetadataItem")}
     return Layout(
         format="page",
         image_name=page.get("imageFilename", ""),
-        image_number=int(xml.number(_custom(page, "image", "number")) or 1),
+        image_path=metadata.get(PATH_LABEL, ""),
+        image_number=int(xml.number(metadata.get(NUMBER_LABEL)) or 1),
         size=xml.size(page.get("imageWidth"), page.get("imageHeight")),
         regions=_regions(page, UniqueNames()),
         reading_order=() if order is None else tuple(_references(order)),
@@ -54,12 +67,11 @@ def _by_index(elements: Iterable[Element]) -> list[Element]:
     return sorted(elements, key=index)
 
 
-def _custom(element: Element, group: str, key: str) -> str | None:
+def custom_value(custom: str, group: str, key: str) -> str | None:
     """Read a value from a `custom` attribute such as `structure {type:heading;}`."""
-    match = re.search(
-        rf"\b{group}\s*\{{(?:[^{{}}]*;)?\s*{key}:([^;}}]*)", element.get("custom", "")
-    )
-    return match[1].strip() if match else None
+    match = re.search(rf"\b{group}\s*\{{(?:[^{{}}]*;)?\s*{key}:([^;{{}}]*)", custom)
+    # Transkribus escapes the characters of this syntax as Java does.
+    return match and _ESCAPE.sub(lambda code: chr(int(code[1], 16)), match[1].strip())
 
 
 def _regions(parent: Element, ids: UniqueNames) -> tuple[Region, ...]:
@@ -84,7 +96,10 @@ def _region(element: Element, ids: UniqueNames) -> Region:
 def _lines_in_order(region: Element) -> list[Element]:
     lines = region.findall("TextLine")
     stated = [
-        xml.number(line.get("index") or _custom(line, "readingOrder", "index")) for line in lines
+        xml.number(
+            line.get("index") or custom_value(line.get("custom", ""), "readingOrder", "index")
+        )
+        for line in lines
     ]
     if None in stated:
         return lines
@@ -138,7 +153,7 @@ def _text(element: Element) -> Text | None:
 
 
 def _tags(element: Element) -> tuple[Tag, ...]:
-    label = _custom(element, "structure", "type") or element.get("type")
+    label = custom_value(element.get("custom", ""), "structure", "type") or element.get("type")
     return (Tag(label),) if label else ()
 
 

@@ -36,3 +36,5 @@ class Page:
     layout: Path | None = None
     size: tuple[float, float] | None = None
     """Width and height in the units of the lines' coordinates, if the layout states them."""
+    number_in_file: int | None = None
+    """For a bare page of a file that has several: its number, which `id` ends in."""

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -9,13 +10,13 @@ from hwr.corpus.records import Points
 from hwr.errors import InputError
 from hwr.files import read_bytes
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 MAX_XML_BYTES = 64 << 20
 
 
 def parse(path: Path) -> Element:
-    """Return the root, with all namespaces removed so that every version of a format reads alike."""
+    """Return the root, without namespaces, so that every version of a format reads alike."""
     parser = etree.XMLParser(
         resolve_entities=False,
         load_dtd=False,

@@ -163,7 +163,7 @@ def _flatten(image: Image.Image) -> Image.Image:
 
 
 def _on_paper(image: Image.Image) -> Image.Image:
-    """Fill the transparent parts with the paper's shade or, where only ink is left, its opposite."""
+    """Fill what is transparent with the paper's shade or, where only ink is left, its opposite."""
     alpha = image.getchannel("A")
     shades = _sample(np.asarray(image.convert("L")))
     opacity = _sample(np.asarray(alpha))
@@ -186,16 +186,19 @@ def _sample(pixels: Array) -> Array:
 def _is_negative(grey: Array) -> bool:
     """Whether the thin strokes are lighter than what surrounds them."""
     counts = np.bincount(_sample(grey).ravel(), minlength=256).cumsum()
-    darkest, typical, lightest = np.searchsorted(counts, counts[-1] * np.array([0.002, 0.5, 0.998]))
-    if typical - darkest > 2 * (lightest - typical):
+    darkest, lightest = np.searchsorted(counts, counts[-1] * np.array([0.002, 0.998]))
+    dark_share = counts[(darkest + lightest) // 2] / counts[-1]
+    if dark_share < 0.25:
         return False
     # Much is dark, but that may be a border or a shadow. A median filter keeps those and
     # removes strokes.
-    scale = min(1.0, 1200 / max(grey.shape), (500_000 / grey.size) ** 0.5)
+    scale = min(1.0, 1200 / max(grey.shape))
     size = max(1, round(grey.shape[1] * scale)), max(1, round(grey.shape[0] * scale))
     small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
-    window = int(np.clip(min(size) // 3, 9, 31)) | 1
-    strokes = small.astype(np.float32) - cv2.medianBlur(small, window)
-    # The cap keeps a few sharp corners of a border from outweighing faint writing.
-    energy = np.minimum(strokes**2, 40**2)
-    return bool(energy[strokes > 0].sum() > 1.5 * energy[strokes < 0].sum())
+    window = int(np.clip(min(size) // 2, 9, 21)) | 1
+    ground = cv2.medianBlur(small, window)
+    # The filter also rounds a border's corners, so places where the ground changes are left out.
+    even = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, np.ones((window, window), np.uint8)) < 40
+    strokes = (small.astype(np.float32) - ground)[even].clip(-60, 60)
+    light, dark = np.sum(strokes[strokes > 0] ** 2), np.sum(strokes[strokes < 0] ** 2)
+    return bool(light > (1.5 if dark_share > 0.5 else 4) * dark)

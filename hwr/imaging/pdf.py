@@ -10,10 +10,10 @@ from PIL import Image
 
 from hwr.errors import InputError
 
-_POINTS_PER_INCH = 72
+POINTS_PER_INCH = 72
 _DPI_WITHOUT_SCAN = 300
 # PDFium may not be called from two threads at once, even on different documents.
-_LOCK = threading.Lock()
+LOCK = threading.Lock()
 
 
 def count_pages(path: Path) -> int:
@@ -24,7 +24,7 @@ def count_pages(path: Path) -> int:
 def size_in_inches(path: Path, index: int) -> tuple[float, float]:
     with _open(path) as document:
         width, height = document.get_page_size(index)
-    return width / _POINTS_PER_INCH, height / _POINTS_PER_INCH
+    return width / POINTS_PER_INCH, height / POINTS_PER_INCH
 
 
 def render_page(path: Path, index: int, max_pixels: int) -> Image.Image:
@@ -55,13 +55,13 @@ def _pixels_per_point(page: pdfium.PdfPage, area: float) -> float:
         if covered > area / 10:
             width, height = picture.get_px_size()
             scales.append((width * height / covered) ** 0.5)
-    return max(scales, default=_DPI_WITHOUT_SCAN / _POINTS_PER_INCH)
+    return max(scales, default=_DPI_WITHOUT_SCAN / POINTS_PER_INCH)
 
 
 @contextmanager
 def _open(path: Path) -> Iterator[pdfium.PdfDocument]:
     try:
-        with _LOCK, path.open("rb") as file, pdfium.PdfDocument(file) as document:
+        with LOCK, path.open("rb") as file, pdfium.PdfDocument(file) as document:
             yield document
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from error

@@ -1,0 +1,42 @@
+"""The table of output formats."""
+
+import importlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from hwr.export.options import ExportOptions
+from hwr.results import RecognizedPage
+
+
+@dataclass(frozen=True)
+class Format:
+    suffix: str
+    module: str
+    """In this package. It is imported on first use, since XML and PDF libraries load slowly."""
+    one_image: bool = False
+    """Whether a page must be a single image; `naming.split_by_image` sees to that."""
+    joinable: bool = False
+    """Whether several pages can share a file."""
+
+    def render(self, page: RecognizedPage, options: ExportOptions) -> bytes:
+        return self._function("render")(page, options)
+
+    def join(self, rendered: Sequence[bytes]) -> bytes:
+        """Return one file of several pages. Formats without `one_image` simply concatenate."""
+        if self.one_image and len(rendered) > 1:
+            return self._function("join")(rendered)
+        return b"".join(rendered)
+
+    def _function(self, name: str) -> Callable[..., bytes]:
+        return getattr(importlib.import_module(f"hwr.export.{self.module}"), name)
+
+
+FORMATS = {
+    "tsv": Format(".tsv", "tsv", joinable=True),
+    "text": Format(".txt", "plain_text", joinable=True),
+    "json": Format(".jsonl", "json_lines", joinable=True),
+    "page": Format(".xml", "page_xml", one_image=True),
+    "alto": Format(".xml", "alto", one_image=True),
+    "hocr": Format(".hocr", "hocr", one_image=True),
+    "pdf": Format(".pdf", "pdf", one_image=True, joinable=True),
+}
