@@ -101,13 +101,15 @@ class _Reader:
         return Collection(pages, self._problems)
 
     def _add_folder(self, folder: Path) -> None:
-        problems, seen = len(self._problems), len(self._seen)
+        problems = len(self._problems)
+        is_repeat = False
         found: list[tuple[Page, bool]] = []
         for path in self._folders.walk(folder, self._problems):
             if _is_transcript(path) and self._folders.image_of_transcript(path):
                 continue
             kinds = (".xml", ".tsv", ".csv")
             if is_image(path) or _is_transcript(path) or path.suffix.lower() in kinds:
+                is_repeat = is_repeat or _place(path) in self._seen
                 found += [
                     (p, is_image(path)) for p in self._read_once(path, str(path), named=False)
                 ]
@@ -117,7 +119,7 @@ class _Reader:
                 self._loose.add(len(self._pages))
             if page.layout not in repeated:
                 self._pages.append(page)
-        if not found and len(self._problems) == problems and (not seen or len(self._seen) > seen):
+        if not found and not is_repeat and len(self._problems) == problems:
             self._problems.append(f"{folder}: holds no images, manifests, PAGE or ALTO files")
 
     def _repeated_layouts(self, pages: list[Page]) -> set[Path]:
@@ -141,8 +143,7 @@ class _Reader:
         return repeated
 
     def _read_once(self, path: Path, name: str, *, named: bool) -> list[Page]:
-        # Two links to one file are two inputs; two routes to one link are not.
-        place = str(path.parent.resolve() / path.name)
+        place = _place(path)
         if place in self._seen:
             return []
         self._seen.add(place)
@@ -253,6 +254,11 @@ class _Reader:
             f"{place}: the text exceeds the limit of {MAX_TRANSCRIPT_LENGTH:,} characters a line"
         )
         return None
+
+
+def _place(path: Path) -> str:
+    """Two links to one file are two inputs; two routes to one link are not."""
+    return str(path.parent.resolve() / path.name)
 
 
 def _is_transcript(path: Path) -> bool:

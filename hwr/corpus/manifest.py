@@ -13,7 +13,7 @@ MAX_MANIFEST_BYTES = 256 << 20
 
 _SUFFIX = "|".join(map(re.escape, (*IMAGE_SUFFIXES, ".xml")))
 _FILE_NAME = re.compile(rf"(?:{_SUFFIX})(?:#.*)?$", re.IGNORECASE)
-_AFTER_FILE_NAME = re.compile(rf'(?:{_SUFFIX})(?:#[\w.-]*)?"? *([\t,;|]|$)', re.IGNORECASE)
+_AFTER_FILE_NAME = re.compile(rf'(?:{_SUFFIX})(?:#[\w.-]*)?"? *([\t,;|])', re.IGNORECASE)
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _HEADINGS = (
     re.compile(r"(line.?)?(id|im(a?g|age)|file|path)(.?(file|path|name|id))*|line", re.IGNORECASE),
@@ -49,7 +49,7 @@ def read_manifest(path: Path) -> tuple[list[Row], list[str]]:
     image, text, page = named or _columns_by_position(table)
     # Only tabs cannot be part of a transcript; with other delimiters a longer row is suspect.
     widths = [len(cells) for _, cells in table if len(cells) > 1]
-    width = len(headings) if named else 1 + (image or 0) + 2
+    width = len(headings) if named else (image or 0) + 3
     if delimiter != "\t" and not named:
         width = min([width, *widths])
 
@@ -75,9 +75,9 @@ def _cell(cells: Cells, column: int | None) -> str:
 
 def _delimiter(lines: list[str], path: Path) -> str:
     """Return the character after the first file name or, failing that, the likeliest one."""
-    found = [match[1] for line in lines if (match := _AFTER_FILE_NAME.search(line))]
-    if delimiter := next(filter(None, found), None):
-        return delimiter
+    for line in lines:
+        if match := _AFTER_FILE_NAME.search(line):
+            return "\t" if "\t" in line[: match.start()] else match[1]
     sample = "".join(lines)
     if "\t" in sample or path.suffix.lower() != ".csv":
         return "\t"
@@ -112,12 +112,16 @@ def _unquote_if_exported(table: list[tuple[int, Cells]]) -> list[tuple[int, Cell
 
 def _first_data_row(rows: list[Cells]) -> int:
     """Count the title and header rows."""
+    first = None
     for index, cells in enumerate(rows):
         if any(_FILE_NAME.search(cell.strip()) for cell in cells):
-            return index
-        if _named_columns(cells):
+            first = index if first is None else first
+            # A title may end in a file's name too, but stands alone in its row.
+            if len(list(filter(None, cells))) > 1:
+                break
+        elif _named_columns(cells):
             return index + 1
-    return 0
+    return first or 0
 
 
 def _named_columns(headings: Cells) -> tuple[int | None, ...] | None:

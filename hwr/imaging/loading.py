@@ -187,7 +187,8 @@ def _is_negative(grey: Array) -> bool:
     """Whether the thin strokes are lighter than what surrounds them."""
     counts = np.bincount(_sample(grey).ravel(), minlength=256).cumsum()
     darkest, lightest = np.searchsorted(counts, counts[-1] * np.array([0.002, 0.998]))
-    dark_share = counts[(darkest + lightest) // 2] / counts[-1]
+    middle = (darkest + lightest) // 2
+    dark_share = counts[middle] / counts[-1]
     if dark_share < 0.25:
         return False
     # Much is dark, but that may be a border or a shadow. A median filter keeps those and
@@ -199,6 +200,9 @@ def _is_negative(grey: Array) -> bool:
     ground = cv2.medianBlur(small, window)
     # The filter also rounds a border's corners, so places where the ground changes are left out.
     even = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, np.ones((window, window), np.uint8)) < 40
+    # Without broad dark ground there is only dense writing, whose gaps look like light strokes.
+    if np.mean(even & (ground <= middle)) < (0.02 if dark_share > 0.5 else 0.1):
+        return False
     strokes = (small.astype(np.float32) - ground)[even].clip(-60, 60)
     light, dark = np.sum(strokes[strokes > 0] ** 2), np.sum(strokes[strokes < 0] ** 2)
-    return bool(light > (1.5 if dark_share > 0.5 else 4) * dark)
+    return bool(light > 1.5 * dark)
