@@ -103,7 +103,7 @@ def _build(
     if not heldout:
         sources = [[line for lines in sources for line in lines]]
     settings: dict[str, Any] = {
-        "alphabet": None,
+        "alphabet": base.alphabet() if base else None,
         "heldout": heldout,
         "base": base,
         "sentences": options.sentences,

@@ -22,6 +22,10 @@ _SPELLER_ORDER = 6
 _SPELLER_ENTRIES = 300_000
 # What a base model gives to a word that only the new sources know.
 _NEW_TO_BASE = 1e-9
+# Text that repeats itself has no words seen once, from which to judge how likely new ones are.
+_LEAST_UNKNOWN = 0.005
+# The model's own rate of unknown words weighs as much as this many held-out tokens.
+_PRIOR_TOKENS = 100
 
 
 def build_word_model(
@@ -168,15 +172,16 @@ def _weights(models: Sequence[NgramModel], held: Array) -> tuple[float, ...]:
 def _unknown_factor(ngram: NgramModel, held: Array) -> float:
     """Return the odds of an unknown word in held-out text, over the odds that the model expects."""
     if len(held) <= 2:
-        return 1.0
+        return max(1.0, _LEAST_UNKNOWN / float(np.exp(ngram.log_probs([UNKNOWN])[0])))
     unknown = ngram.index(UNKNOWN)
     # Each position's history with <unk> after it, as one sequence.
     windows = np.pad(held, (ngram.order, 0))[np.arange(len(held))[:, None] + np.arange(ngram.order)]
     windows[:, -1] = unknown
     log_probs = walk(ngram.tables, windows.ravel())[0][ngram.order - 1 :: ngram.order]
-    expected, seen = np.exp(log_probs).sum(), np.count_nonzero(held == unknown)
-    # A few imagined cases on both sides keep a short text from deciding much.
-    return float((seen + 5) / (len(held) - seen + 5) * (len(held) - expected + 5) / (expected + 5))
+    expected = np.exp(log_probs).mean()
+    seen = np.count_nonzero(held == unknown) + _PRIOR_TOKENS * expected
+    rate = seen / (len(held) + _PRIOR_TOKENS)
+    return float(rate / (1 - rate) * (1 - expected) / expected)
 
 
 def _with_more_unknown(ngram: NgramModel, factor: float) -> NgramModel:

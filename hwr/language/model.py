@@ -82,12 +82,12 @@ class LanguageModel:
         Punctuation, characters and <unk> stay possible even if it has left them out, and its
         quotes and dashes become those that this model can write.
         """
-        table = substitutions(self._alphabet())
+        table = substitutions(self.alphabet())
         names = {word: word.translate(table).replace(" ", "") for word in ngram.vocabulary}
         if any(word != name for word, name in names.items()):
             ngram = renamed(ngram, names)
         if SPACE_TOKEN in ngram:
-            least = {g: _MISSING_SIGN for g in self._alphabet() if g not in ngram}
+            least = {g: _MISSING_SIGN for g in self.alphabet() if g not in ngram}
             ngram = with_unigrams(ngram, least) if least else ngram
             return LanguageModel("characters", ngram, None, self.spacing)
         least = {sign: _MISSING_SIGN for sign in _signs(self.ngram.vocabulary) if sign not in ngram}
@@ -128,13 +128,14 @@ class LanguageModel:
         require(unit == ("words",), "the unit is unknown")
         return cls("words", ngram, unpack_ngram(speller) if speller else None, spacing)
 
-    def _alphabet(self) -> set[str]:
+    def alphabet(self) -> set[str]:
+        """Return the graphemes that the model gives a probability, without the space."""
         tokens = set((self.speller or self.ngram).vocabulary) - MARKERS - {SPACE_TOKEN}
         return {grapheme for token in tokens for grapheme in graphemes(token)}
 
     def _entries(self, words: Iterable[str]) -> list[str]:
         """Return the listed words, normalised, with the model's own quotes and dashes."""
-        alphabet = self._alphabet()
+        alphabet = self.alphabet()
         table = substitutions(alphabet)
         entries = {entry for word in words for entry in normalize(word).translate(table).split()}
         entries -= MARKERS
