@@ -10,8 +10,7 @@ from hwr.imaging.linefinding.tracing import trace_lines
 def find_lines(grey: Array) -> list[tuple[Points, Points]]:
     """Return the polygon and the baseline of each line in uint8[H, W], in reading order."""
     sheet = make_sheet(grey)
-    lines = trace_lines(sheet)
-    if not lines:
+    if sheet is None or not (lines := trace_lines(sheet)):
         return []
     return [
         (sheet.image_points(polygon), sheet.image_points(baseline(line, sheet.ink)))

@@ -1,5 +1,7 @@
 """Drawing the polygon and the baseline of a traced line."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
@@ -60,7 +62,7 @@ def _cheapest_paths(costs: Array) -> Array:
     totals = np.pad(
         costs.reshape(len(costs), -1, depth), ((0, 0), (0, 0), (1, 1)), constant_values=np.inf
     )
-    for before, here in zip(totals[:-1], totals[1:], strict=True):
+    for before, here in pairwise(totals):
         here[:, 1:-1] += np.minimum(before[:, 1:-1], np.minimum(before[:, :-2], before[:, 2:]))
     paths = np.empty(totals.shape[:2], int)
     paths[-1] = totals[-1].argmin(axis=1)

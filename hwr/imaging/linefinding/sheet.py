@@ -15,7 +15,7 @@ _SURVEY_PIXELS = 1_000_000
 _MAX_SHEET_PIXELS = 8_000_000
 _STRIPS = 32
 _SLOPES = np.tan(np.radians(sorted(np.arange(-10, 10.1, 0.5), key=abs)))
-_FAINTEST_INK = 0.03
+_FAINTEST_INK = 0.025 * 255
 
 
 class Sheet(NamedTuple):
@@ -26,7 +26,7 @@ class Sheet(NamedTuple):
     image_size: tuple[int, int]
 
     def edge_distance(self, x: Array, y: Array) -> Array:
-        """Return how far each of the sheet's points lies inside the image, in the sheet's pixels."""
+        """Return how far inside the image each point of the sheet lies, in the sheet's pixels."""
         mapped = self.to_image @ np.array([x, y, np.ones(len(x))])
         room = np.minimum(mapped, np.array(self.image_size)[:, None] - 1 - mapped).min(axis=0)
         return room / np.hypot(*self.to_image[0, :2])
@@ -38,19 +38,22 @@ class Sheet(NamedTuple):
         return tuple((x, y) for x, y in inside.tolist())
 
 
-def make_sheet(grey: Array) -> Sheet:
-    """Measure the skew and the size of the writing in uint8[H, W], and undo both."""
+def make_sheet(grey: Array) -> Sheet | None:
+    """Measure the skew and the size of the writing in uint8[H, W], if any, and undo both."""
     height, width = grey.shape
     survey = resize(grey, min(1.0, np.sqrt(_SURVEY_PIXELS / grey.size)))
     strips = stroke_profiles(survey, _STRIPS)
     slope, strips = _level(strips, survey.shape[1])
-    pitch = _pitch(strips, len(survey)) * height / survey.shape[0]
+    pitch = _pitch(strips, *survey.shape)
+    if pitch is None:
+        return None
+    pitch *= height / len(survey)
 
     scaled = resize(grey, min(PITCH / pitch, np.sqrt(_MAX_SHEET_PIXELS / grey.size)))
     turn, size = _rotation(scaled.shape, slope)
-    darkness = _darkness(scaled, PITCH // 2)
-    grain = max(255 * _FAINTEST_INK, 1.2 * float(np.median(darkness[::3, ::3])))
-    ink = _ink(_without_ruling(cv2.warpAffine(darkness, turn, size)), grain)
+    darkness = _darkness(scaled, PITCH // 3)
+    grain = max(_FAINTEST_INK, 1.2 * float(np.median(darkness[::3, ::3])))
+    ink = _ink(cv2.warpAffine(darkness, turn, size), grain)
     stretch = np.array([width / scaled.shape[1], height / scaled.shape[0]])
     to_image = cv2.invertAffineTransform(turn) * stretch[:, None]
     to_image[:, 2] += (stretch - 1) / 2
@@ -77,7 +80,7 @@ def stroke_profiles(grey: Array, strips: int) -> Array:
     edges = cv2.convertScaleAbs(cv2.Sobel(darkness, cv2.CV_16S, 1, 0), alpha=0.25)
     # Dotted ruling changes along the row too, but is thinner than a letter's strokes are tall.
     edges = cv2.erode(cv2.dilate(edges, np.ones((1, 3), np.uint8)), np.ones((5, 1), np.uint8))
-    noise = max(255 * _FAINTEST_INK / 2, 2.5 * float(np.median(edges[::3, ::3])))
+    noise = max(0.6 * _FAINTEST_INK, 2.5 * float(np.median(edges[::3, ::3])))
     strokes = np.clip(edges.astype(np.float32) - noise, 0, 40)
     profiles = cv2.resize(strokes, (strips, len(strokes)), interpolation=cv2.INTER_AREA)
     # Upright ruling adds the same to every row.
@@ -110,25 +113,40 @@ def _level(strips: Array, width: int) -> tuple[float, Array]:
     return slope, aligned(slope).T
 
 
-def _pitch(strips: Array, height: int) -> float:
+def _pitch(strips: Array, height: int, width: int) -> float | None:
     """Return the size of the writing, as the distance between lines if they were closely spaced.
 
     The energy of σ² ∂²/∂y² of a profile blurred by σ peaks at σ = period / (π √2). Unlike an
     autocorrelation, it has a peak for one line too, and for lines that are unevenly spaced.
     """
+    length = 2 * len(strips)
+    pitches = np.geomspace(8, max(length, 16), 100)
+    phases = 2 * np.square(np.outer(pitches, np.fft.rfftfreq(length)))
+    filters = np.square(phases) * np.exp(-phases)
     # The root keeps a few dense lines, such as a printed heading, from outvoting the rest.
-    profiles = np.sqrt(strips.reshape(len(strips), 8, -1).sum(axis=2))
-    length = 2 * len(profiles)
-    power = np.square(np.abs(np.fft.rfft(profiles, length, axis=0))).sum(axis=1)
-    pitches = 8 * 1.05 ** np.arange(max(3, np.log(length / 8) / np.log(1.05)))
-    phases = np.square(np.outer(pitches, np.fft.rfftfreq(length))) * 2
-    energy = (np.square(phases) * np.exp(-phases)) @ power / pitches**0.25
-    # Paragraphs and whole pages make peaks too: take the first that leads up to four times its size.
-    for i in range(1, len(pitches) - 1):
-        rivals = (pitches > pitches[i]) & (pitches < min(4 * pitches[i], height))
-        if energy[i] > max(energy[i - 1], energy[i + 1], *energy[rivals]):
-            return pitches[i]
-    return max(PITCH, height / 30)
+    narrow, wide = (
+        np.fft.rfft(np.sqrt(profiles), length, axis=0)
+        for profiles in (strips, strips.reshape(len(strips), -1, 4).sum(axis=2))
+    )
+
+    def energy(one: Array, other: Array) -> Array:
+        return filters @ (one * other.conj()).real.sum(axis=1)
+
+    # Writing runs on into the next strip; specks and the paper's grain do not.
+    runs_on = energy(narrow[:, 1:], narrow[:, :-1]) > 0.25 * energy(narrow, narrow)
+    strength = energy(wide, wide) / pitches**0.25
+    rising = np.r_[False, np.diff(strength) > 0, False]
+    peaks = np.flatnonzero(rising[:-1] & ~rising[1:] & runs_on & (pitches < width))
+    # Paragraphs and whole pages make peaks too, so the first clear peak is taken, unless a
+    # stronger one follows closely: then the first is that of small print.
+    for peak in peaks:
+        later = strength[peak:]
+        before_higher = later[np.maximum.accumulate(later) <= later[0]]
+        clear = len(before_higher) == len(later) or before_higher.min() < 0.9 * later[0]
+        rivals = peaks[(peaks > peak) & (pitches[peaks] < min(4 * pitches[peak], height))]
+        if clear and (strength[rivals] < later[0]).all():
+            return pitches[peak]
+    return None
 
 
 def _rotation(shape: tuple[int, ...], slope: float) -> tuple[Array, tuple[int, int]]:
@@ -141,24 +159,24 @@ def _rotation(shape: tuple[int, ...], slope: float) -> tuple[Array, tuple[int, i
     return turn, (int(columns), int(rows))
 
 
-def _without_ruling(darkness: Array) -> Array:
-    """Subtract what runs straight, across or down, for longer than any stroke of a letter."""
+def _ruling(darkness: Array, upright: bool) -> Array:
+    """Return the darkness that runs straight for longer than any stroke of a letter."""
     length = 2 * PITCH + 1
-    ruling = np.zeros_like(darkness)
-    for along, aside in (((1, length), (3, 1)), ((length, 1), (1, 3))):
-        # Widening lets a rule be a little askew, and blurring lets it be a little broken.
-        widened = cv2.blur(cv2.dilate(darkness, np.ones(aside, np.uint8)), aside)
-        rules = cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones(along, np.uint8))
-        ruling = cv2.max(ruling, rules)
-    return cv2.addWeighted(darkness, 1, ruling, -1.3, 0)
+    along, aside = ((length, 1), (1, 3)) if upright else ((1, length), (3, 1))
+    # Widening lets a rule be a little askew, and blurring lets it be a little broken.
+    widened = cv2.blur(cv2.dilate(darkness, np.ones(aside, np.uint8)), aside)
+    return cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones(along, np.uint8))
 
 
 def _ink(darkness: Array, grain: float) -> Array:
-    """Scale darkness so that faint writing counts about as much as bold, and grain as nothing."""
-    sample = darkness[::2, ::2]
-    marks = sample[sample > grain]
-    if not len(marks):
-        return np.zeros(darkness.shape, np.float32)
-    bold = float(np.percentile(marks, 80))
-    faint = max(grain, 0.2 * bold)
-    return np.clip((darkness.astype(np.float32) - faint) / max(grain, 0.4 * bold), 0, 1)
+    """Subtract the ruling, and scale the rest so that faint writing counts nearly as bold does."""
+    across, down = _ruling(darkness, upright=False), _ruling(darkness, upright=True)
+    # Rules add up where they cross, but both hold the paper's own shade.
+    shade = float(np.median(np.minimum(across[::8, ::8], down[::8, ::8])))
+    marks = cv2.addWeighted(darkness, 1, cv2.addWeighted(across, 1, down, 1, -shade), -1.3, 0)
+    # A grid leaves crumbs, which on an empty page would be the boldest marks there are.
+    grain = max(grain, min(1.5 * (np.percentile(down[::8], 92) - shade), 3 * _FAINTEST_INK))
+    sample = marks[::2, ::2]
+    bold = np.percentile(sample[sample > grain], 80) if sample.max() > grain else 0
+    faint, full = float(max(grain, 0.2 * bold)), float(max(2 * grain, 0.6 * bold))
+    return np.clip((marks.astype(np.float32) - faint) / (full - faint), 0, 1)

@@ -10,14 +10,14 @@ _GLANCE_ROWS = 48
 
 
 def is_single_line(grey: Array) -> bool:
-    """Say whether uint8[H, W] shows one line, perhaps with wide margins or bits of its neighbours."""
+    """Say whether uint8[H, W] is one line, even with wide margins or bits of its neighbours."""
     height, width = grey.shape
     if height < 16 or (width > 3 * height and _is_one_band(grey)):
         return True
     sheet = make_sheet(grey)
-    lines = trace_lines(sheet)
-    if not lines:
+    if sheet is None or not (lines := trace_lines(sheet)):
         return width > 2 * height or height < 200
+    lines = [line for line in lines if not _is_cut_off(line, sheet)] or lines
     main = max(lines, key=lambda line: line.core(sheet.ink).sum())
     if len(sheet.ink) > max(20 * PITCH, len(main.x)):
         return False
@@ -32,10 +32,13 @@ def _is_one_band(grey: Array) -> bool:
 
 
 def _is_another_line(line: Trace, main: Trace, sheet: Sheet) -> bool:
-    apart = np.abs(line.y - np.interp(line.x, main.x, main.y)).mean() > 0.6 * PITCH
-    density = line.core(sheet.ink).mean()
-    dense = density > 0.35 * main.core(sheet.ink).mean()
-    return bool(apart and dense and len(line.x) > PITCH and not _is_cut_off(line, sheet))
+    distance = np.abs(line.y - np.interp(line.x, main.x, main.y)).mean()
+    dense = line.core(sheet.ink).mean() > 0.35 * main.core(sheet.ink).mean()
+    if len(line.x) > 4 * PITCH:
+        return bool(dense and distance > 0.6 * PITCH)
+    # Something short may be a descender's loop; a paragraph's last word starts at the margin.
+    at_margin = line.x[0] < main.x[0] + PITCH / 2 or line.x[-1] > main.x[-1] - PITCH / 2
+    return bool(dense and at_margin and len(line.x) > PITCH and distance > 0.8 * PITCH)
 
 
 def _is_cut_off(line: Trace, sheet: Sheet) -> bool:
@@ -43,5 +46,5 @@ def _is_cut_off(line: Trace, sheet: Sheet) -> bool:
     band = line.band(sheet.ink, PITCH // 2, PITCH // 2)
     rows = line.y + np.arange(-(PITCH // 2), PITCH // 2 + 1)[:, None]
     room = sheet.edge_distance(np.tile(line.x, len(rows)), rows.ravel()).reshape(rows.shape)
-    at_edge = band[(room >= 0) & (room < 1.5)].sum() / 1.5
+    at_edge = band[(room >= 0) & (room < 2)].sum() / 2
     return bool(at_edge > 0.4 * band.sum(axis=1).max())

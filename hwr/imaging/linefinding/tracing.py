@@ -37,6 +37,7 @@ class Trace(NamedTuple):
 def trace_lines(sheet: Sheet) -> list[Trace]:
     """Return the lines of a sheet in reading order: column by column, top to bottom."""
     strokes = _upright_strokes(sheet.ink)
+    _erase_facing_page(strokes, sheet)
     lines = []
     for left, right in pairwise(_column_edges(strokes)):
         column = strokes[:, left:right]
@@ -57,23 +58,53 @@ def _runs(mask: Array) -> Array:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
+def _ink_by_column(strokes: Array) -> Array:
+    """Return float[W], the ink in each column as a share of that in a usual written one."""
+    amount = smooth(strokes.sum(axis=0, keepdims=True), PITCH / 6, 0.1)[0]
+    return amount * amount.sum() / max(np.square(amount).sum(), 1e-9)
+
+
+def _erase_facing_page(strokes: Array, sheet: Sheet) -> None:
+    """Erase a sliver of writing that stands apart and runs off the image, line after line."""
+    blocks = _runs(_ink_by_column(strokes) > 0.1)
+    if len(blocks) < 2:
+        return
+    for (left, right), gap in zip(
+        blocks[[0, -1]], (blocks[1:, 0] - blocks[:-1, 1])[[0, -1]], strict=True
+    ):
+        if right - left < 5 * PITCH and gap > PITCH / 2:
+            y, x = np.nonzero(strokes[:, left:right] > 0.5)
+            rows_cut = np.unique(y[sheet.edge_distance(x + left, y) < 1] // PITCH)
+            if len(rows_cut) >= 5:
+                strokes[:, left:right] = 0
+
+
 def _column_edges(strokes: Array) -> list[int]:
     """Cut the sheet down each gutter that has a column of text on either side."""
-    amount = smooth(strokes.sum(axis=0, keepdims=True), PITCH / 6, 0.1)[0]
-    if not amount.any():
-        return []
-    usual = np.square(amount).sum() / amount.sum()
-    columns = []
-    for left, right in _runs(amount > 0.15 * usual):
-        written = smooth(strokes[:, left:right].mean(axis=1, keepdims=True), 0.1, PITCH / 6)[:, 0]
-        lines = len(_runs(written > 0.5 * np.square(written).sum() / written.sum()))
-        # In a few lines, spaces between words can fall under one another by chance.
-        if right - left > 5 * PITCH and lines >= 5:
+    amount = _ink_by_column(strokes)
+
+    def blocks(level: float, least_lines: int) -> list[tuple[int, int]]:
+        return [
+            (left, right)
+            for left, right in _runs(amount > level).tolist()
+            if right - left > 5 * PITCH and _count_rows(strokes[:, left:right]) >= least_lines
+        ]
+
+    # In a few lines, spaces can fall under one another by chance, so they need a wide gutter.
+    columns = blocks(0.15, least_lines=5)
+    for left, right in blocks(0.02, least_lines=2):
+        if all(max(left - stop, start - right) > 2 * PITCH for start, stop in columns):
             columns.append((left, right))
+    columns.sort()
     gutters = [
         start + int(np.argmin(amount[start:stop])) for (_, start), (stop, _) in pairwise(columns)
     ]
     return [0, *gutters, len(amount)]
+
+
+def _count_rows(strokes: Array) -> int:
+    written = smooth(strokes.mean(axis=1, keepdims=True), 0.1, PITCH / 6)[:, 0]
+    return len(_runs(written * written.sum() > 0.5 * np.square(written).sum()))
 
 
 def _ridges(strokes: Array) -> list[Trace]:
@@ -185,16 +216,16 @@ def valley_depths(profile: Array) -> Array:
 
 def _without_scraps(lines: list[Trace], sheet: Sheet) -> list[Trace]:
     """Drop what the image's edge has cut from the binding or the facing page."""
-    longest = max((len(line.x) for line in lines), default=0)
-    if longest < min(2 * PITCH, sheet.ink.shape[1] / 10):
-        return []  # Specks on an empty page.
+    if not lines:
+        return []
+    longest = max(len(line.x) for line in lines)
     body = [line for line in lines if len(line.x) > longest / 3]
     left, right = np.median([(line.x[0], line.x[-1]) for line in body], axis=0)
 
     def is_scrap(line: Trace) -> bool:
         room = sheet.edge_distance(line.x, line.y)
         aside = line.x[-1] < left or line.x[0] > right
-        cut = room.min() < 0.2 * PITCH if aside else room.max() < 0.2 * PITCH
+        cut = room.min() < 0.5 * PITCH if aside else room.max() < 0.2 * PITCH
         return cut and len(line.x) < min(5 * PITCH, longest / 3)
 
     return [line for line in lines if not is_scrap(line)]
