@@ -40,7 +40,7 @@ def fit(
     anchored: bool = False,
     resample: minibatch.Resample | None = None,
     batch_size: int | None = None,
-    rate: float | None = None,
+    rate_scale: float = 1.0,
     tolerance: float = 1e-5,
     seed: int = 0,
     jobs: int | None = None,
@@ -56,7 +56,7 @@ def fit(
     initial: θ = 0, θ = ±1 at random, or a model of the first features.
     anchored: penalise the distance from the initial model instead of from zero.
     resample: gives the inputs and labels of pass 0, 1, ...; `inputs` then only set the
-        normalisation. Like `batch_size` and `rate`, it is for the minibatch solver.
+        normalisation. Like `batch_size` and `rate_scale`, it is for the minibatch solver.
     on_pass: called with each pass's index, its loss, and the model so far.
     """
     _check_options(normalization, solver, initial, passes, l2)
@@ -75,13 +75,14 @@ def fit(
             evaluate = partial(objective.evaluate, inputs=inputs, labels=labels)
             iterates = islice(lbfgs.minimize(evaluate, start, tolerance), passes)
         else:
+            untrained = 0 if isinstance(initial, LogLinear) else inputs.shape[1]
             iterates = minibatch.minimize(
                 objective,
                 start,
                 lambda index: _checked(*resample(index), classes) if resample else (inputs, labels),
                 passes=passes,
                 batch_size=batch_size or minibatch.default_batch_size(len(labels), size, passes),
-                rate=rate or minibatch.default_rate(size),
+                rates=rate_scale * minibatch.default_rates(size, untrained),
                 rng=rng,
             )
         losses = []

@@ -18,16 +18,26 @@ _WARM_UP_STEPS = 5
 
 
 def default_batch_size(count: int, features: int, passes: int) -> int:
-    """Batches large enough to pay for whitening each step, if that leaves enough steps."""
-    size = 8192 if features > 2048 else 4096
-    while size > 32 and count * passes < 200 * size:
-        size //= 2
-    return size
+    """Aim at 400 steps, or as few as 80 where smaller batches would mostly pay for whitening.
+
+    Mapping the weights and gradient costs a step as much as `features` / 2 examples.
+    """
+    examples = count * passes
+    size = max(examples // 400, min(2 * features, examples // 80), 4)
+    return min(size, 8192 if features > 2048 else 4096)
 
 
-def default_rate(features: int) -> float:
-    """A step moves every weight by about the rate, and so each score by rate · √features."""
-    return 0.7 / (features + 1) ** 0.5
+def default_rates(features: int, linear: int) -> Array:
+    """Return the peak rate of each feature's weights and, last, the biases'.
+
+    A step moves every weight by about its rate, so more features need a lower one; the law fits
+    held-out loss on IAM frames at 30, 495 and 5,455. Untrained, the biases and the first `linear`
+    features have much the furthest to go, so they get the rate of a model that has only them.
+    """
+    sizes = np.full(features + 1, features)
+    if linear:
+        sizes[:linear] = sizes[-1] = min(linear, features)
+    return 1.2 * (sizes + 1) ** -0.8
 
 
 def minimize(
@@ -37,7 +47,7 @@ def minimize(
     *,
     passes: int,
     batch_size: int,
-    rate: float,
+    rates: Array,
     rng: np.random.Generator,
 ) -> Iterator[tuple[float, Array]]:
     """Yield, after each pass, the mean loss of its batches and the parameters reached."""
@@ -45,9 +55,9 @@ def minimize(
     mean, square = np.zeros_like(start), np.zeros_like(start)
     raw = objective.to_raw(parameters)
 
-    def update(shards: Shards, step_size: float, classes: slice) -> Array:
+    def update(shards: Shards, sizes: Array, classes: slice) -> Array:
         gradient = objective.gradient(parameters, shards, classes)
-        _adam_step(parameters[classes], mean[classes], square[classes], gradient, step_size)
+        _adam_step(parameters[classes], mean[classes], square[classes], gradient, sizes)
         return objective.coordinates.to_raw(parameters[classes])
 
     steps = 0
@@ -63,20 +73,22 @@ def minimize(
             progress = (index + batch.start / len(order)) / passes
             schedule = min(1, steps / _WARM_UP_STEPS) * (1 - progress)
             unbiasing = (1 - _SQUARE_DECAY**steps) ** 0.5 / (1 - _MEAN_DECAY**steps)
-            step = partial(update, shards, rate * schedule * unbiasing)
+            step = partial(update, shards, (rates * schedule * unbiasing).astype(start.dtype))
             raw = np.concatenate(objective.over_classes(step))
         del inputs, labels  # make room for the next pass's
         yield total / len(order), parameters.copy()
 
 
 @kernel
-def _adam_step(parameters: Array, mean: Array, square: Array, gradient: Array, size: float) -> None:
+def _adam_step(
+    parameters: Array, mean: Array, square: Array, gradient: Array, sizes: Array
+) -> None:
     number = parameters.dtype.type
     mean_gain, square_gain = number(1 - _MEAN_DECAY), number(1 - _SQUARE_DECAY)
-    step, tiny = number(size), number(1e-16)
+    tiny = number(1e-16)
     for c in range(parameters.shape[0]):
         for j in range(parameters.shape[1]):
             slope = gradient[c, j]
             mean[c, j] += mean_gain * (slope - mean[c, j])
             square[c, j] += square_gain * (slope * slope + tiny - square[c, j])
-            parameters[c, j] -= step * mean[c, j] / np.sqrt(square[c, j])
+            parameters[c, j] -= sizes[j] * mean[c, j] / np.sqrt(square[c, j])
