@@ -21,6 +21,8 @@ MAX_TEXT_BYTES = 1 << 30
 log = logging.getLogger(__name__)
 
 _CHUNK_BYTES = 1 << 24
+# Real text packs to a tenth at best.
+_MAX_EXPANSION = 100
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
@@ -37,6 +39,11 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
                 if content.tell() + len(chunk) > limit:
                     raise too_large
                 content.write(chunk)
+                packed = file.tell() if file.seekable() else limit
+                if content.tell() > max(_CHUNK_BYTES, _MAX_EXPANSION * packed):
+                    raise InputError(
+                        f"{path}: unpacks to more than the limit of {_MAX_EXPANSION} times its size"
+                    )
             return content.getvalue()
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error

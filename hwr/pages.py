@@ -16,6 +16,8 @@ LayoutChoice = Literal["auto", "line", "page"]
 
 # Rescaling rounds each side to whole pixels; a larger change of shape is a crop or a turn.
 _SHAPE_TOLERANCE = 0.03
+# Bounds the memory that a small XML file can claim. Real pages stay below 3.
+_MAX_OVERLAP = 20
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,14 @@ def _cut_lines(grey: Array, lines: Sequence[Line]) -> CutPage:
         for line in lines
     ]
     spacing = None
+    pixels_left = _MAX_OVERLAP * grey.size
     for line, baseline in zip(lines, baselines, strict=True):
+        if pixels_left < 0:
+            cut.problems.append(
+                f"{line.id}: is left out with all that follow, since the lines before it cover "
+                f"the page more than {_MAX_OVERLAP} times"
+            )
+            break
         try:
             if line.polygon and np.ptp(line.polygon, axis=0).min() >= 2:
                 polygon = np.array(line.polygon, float)
@@ -146,6 +155,7 @@ def _cut_lines(grey: Array, lines: Sequence[Line]) -> CutPage:
         except InputError as error:
             cut.problems.append(f"{line.id}: {error}")
             continue
+        pixels_left -= crop.pixels.size
         placed = replace(
             line,
             polygon=_points(polygon),

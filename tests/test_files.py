@@ -33,6 +33,11 @@ def test_size_limit_counts_unpacked_bytes(tmp_path, pack):
         read_text(write(tmp_path / "a", pack(b"a" * (2 << 20))), limit=1 << 20)
 
 
+def test_archive_of_gigabytes_is_refused_from_its_start(tmp_path):
+    with pytest.raises(InputError, match="100 times its size"):
+        read_text(write(tmp_path / "a", gzip.compress(b"a" * (1 << 20)) * 5000))
+
+
 def test_interrupted_write_keeps_the_old_file_and_leaves_nothing(tmp_path):
     path = write(tmp_path / "a", "old")
     with pytest.raises(KeyboardInterrupt), atomic_write(path) as stream:

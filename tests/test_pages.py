@@ -73,3 +73,9 @@ def test_bare_image_is_a_line_or_a_page(
 def test_overlong_line_is_refused():
     with pytest.raises(InputError, match="limit of 30,000 pixels"):
         cut_image(np.full((4, 30_001), 255, np.uint8), "a", "line")
+
+
+def test_lines_cannot_claim_unbounded_memory(tmp_path):
+    lines = tuple(Line(str(n), polygon=((0, 0), (399, 0), (399, 299))) for n in range(1000))
+    cut = cut_page(Page("a", lines, write_page_image(tmp_path / "a.png")))
+    assert len(cut.lines) == 21 and "more than 20 times" in cut.problems[0]

@@ -208,7 +208,14 @@ class _Reader:
             return [page]
 
     def _read_manifest(self, path: Path, *, named: bool) -> list[Page]:
-        rows, problems = read_manifest(path)
+        try:
+            rows, problems = read_manifest(path)
+        except InputError:
+            # A CSV file among scans is as likely a catalogue as a manifest.
+            if named or path.suffix.lower() != ".csv":
+                raise
+            log.warning("%s: is not a manifest, and is left out", path)
+            return []
         images = [self._folders.find(path.parent, row.name) for row in rows]
         if not named and not any(images) and not any(is_image(Path(row.name)) for row in rows):
             return []

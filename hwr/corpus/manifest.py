@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hwr.corpus.folders import IMAGE_SUFFIXES
+from hwr.errors import InputError
 from hwr.files import read_text
 from hwr.text import normalize
 
@@ -37,6 +38,7 @@ def read_manifest(path: Path) -> tuple[list[Row], list[str]]:
     """Return the rows, and a problem for each that has no certain meaning."""
     lines = read_text(path, MAX_MANIFEST_BYTES).split("\n")
     numbered = [(n, line) for n, line in enumerate(lines, 1) if line.strip(' \t\xa0,;"\x1a')]
+    numbered = _join_broken_cells(numbered)
     delimiter = _delimiter([line for _, line in numbered[: _MAX_TITLE_ROWS + 1]], path)
     if delimiter == "\t":
         table = _unquote_if_exported([(n, line.split("\t")) for n, line in numbered])
@@ -46,12 +48,12 @@ def read_manifest(path: Path) -> tuple[list[Row], list[str]]:
     headings = table[start - 1][1] if start else []
     table = table[start:]
     named = _named_columns(headings)
-    image, text, page = named or _columns_by_position(table)
+    image, text, page = named or _columns_by_position(table, path)
     # Only tabs cannot be part of a transcript; with other delimiters a longer row is suspect.
     widths = [len(cells) for _, cells in table if len(cells) > 1]
     width = len(headings) if named else (image or 0) + 3
-    if delimiter != "\t" and not named:
-        width = min([width, *widths])
+    if not named and widths:
+        width = max(width, min(widths)) if delimiter == "\t" else min(width, *widths)
 
     rows, problems = [], []
     for number, cells in table:
@@ -71,6 +73,19 @@ def read_manifest(path: Path) -> tuple[list[Row], list[str]]:
 
 def _cell(cells: Cells, column: int | None) -> str:
     return cells[column] if column is not None and column < len(cells) else ""
+
+
+def _join_broken_cells(numbered: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Rejoin a row whose quoted text has a line break in it."""
+    joined: list[tuple[int, str]] = []
+    for number, line in numbered:
+        start, previous = joined[-1] if joined else (0, "")
+        is_open = previous.count('"') % 2 and _AFTER_FILE_NAME.search(previous)
+        if is_open and line.count('"') % 2 and not _AFTER_FILE_NAME.search(line):
+            joined[-1] = start, f"{previous}\n{line}"
+        else:
+            joined.append((number, line))
+    return joined
 
 
 def _delimiter(lines: list[str], path: Path) -> str:
@@ -98,11 +113,11 @@ def _unquote_if_exported(table: list[tuple[int, Cells]]) -> list[tuple[int, Cell
     quoted = [cell for cell in cells if '"' in cell]
     if not all(_QUOTED.fullmatch(cell) for cell in quoted):
         return table
-    doubled = any('""' in cell[1:-1] for cell in quoted)
+    escaped = any('""' in cell[1:-1] or "\n" in cell for cell in quoted)
     names_quoted = any(row[0].startswith('"') for _, row in table)
     # Excel quotes exactly the cells with a comma; one or two may be quoted speech by chance.
     for_commas = len(quoted) > 2 and quoted == [cell for cell in cells if "," in cell]
-    if not (doubled or names_quoted or for_commas):
+    if not (escaped or names_quoted or for_commas):
         return table
     return [
         (number, [cell[1:-1].replace('""', '"') if '"' in cell else cell for cell in row])
@@ -136,7 +151,13 @@ def _named_columns(headings: Cells) -> tuple[int | None, ...] | None:
     return columns if matches[0] and matches[1] else None
 
 
-def _columns_by_position(table: list[tuple[int, Cells]]) -> tuple[int | None, ...]:
+def _columns_by_position(table: list[tuple[int, Cells]], path: Path) -> tuple[int | None, ...]:
     first = table[0][1] if table else []
     image = next((i for i, cell in enumerate(first) if _FILE_NAME.search(cell.strip())), 0)
+    # Anything but a row number before the image could be the text.
+    if any(cell.strip() and not cell.strip().isdigit() for cell in first[:image]):
+        raise InputError(
+            f"{path}: the image is in column {image + 1}; put it first, or add a header row "
+            "that names the columns image and text"
+        )
     return image, image + 1, image + 2

@@ -17,10 +17,16 @@ _KINDS = re.compile(
     "(Text|Image|LineDrawing|Graphic|Table|Chart|Map|Separator|Maths|Chem|Music|Advert|Noise|"
     "Custom)Region"
 )
-_TEXT_TYPES = re.compile(
-    "paragraph|heading|caption|header|footer|page-number|drop-capital|credit|floating|"
-    "signature-mark|catch-word|marginalia|footnote(-continued)?|endnote|TOC-entry|list-label|other"
-)
+# The values of `type` that the schema allows. Any other goes into `custom`.
+_TYPES = {
+    "TextRegion": "paragraph|heading|caption|header|footer|page-number|drop-capital|credit|"
+    "floating|signature-mark|catch-word|marginalia|footnote(-continued)?|endnote|TOC-entry|"
+    "list-label|other",
+    "GraphicRegion": "logo|letterhead|decoration|frame|handwritten-annotation|stamp|signature|"
+    "barcode|paper-grow|punch-hole|other",
+    "ChartRegion": "bar|line|pie|scatter|surface|other",
+    "CustomRegion": ".+",
+}
 
 
 def render(page: RecognizedPage, options: ExportOptions) -> bytes:
@@ -101,9 +107,7 @@ def _attributes(kind: str, zone: Zone) -> dict[str, str]:
     """Return the input's attributes, with the zone's tag as its `type` or inside `custom`."""
     attributes = dict(zone.attributes)
     stated = attributes.pop("type", "")
-    if kind in ("GraphicRegion", "ChartRegion", "CustomRegion") or (
-        kind == "TextRegion" and _TEXT_TYPES.fullmatch(stated)
-    ):
+    if kind in _TYPES and re.fullmatch(_TYPES[kind], stated):
         attributes["type"] = stated
     custom = attributes.get("custom", "")
     for tag in zone.tags[:1]:

@@ -201,8 +201,9 @@ def _is_negative(grey: Array) -> bool:
     # The filter also rounds a border's corners, so places where the ground changes are left out.
     even = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, np.ones((window, window), np.uint8)) < 40
     # Without broad dark ground there is only dense writing, whose gaps look like light strokes.
-    if np.mean(even & (ground <= middle)) < (0.02 if dark_share > 0.5 else 0.1):
+    least_ground, least_ratio = (0.02, 1.5) if dark_share > 0.5 else (0.2, 3)
+    if np.mean(even & (ground <= middle)) < least_ground:
         return False
     strokes = (small.astype(np.float32) - ground)[even].clip(-60, 60)
     light, dark = np.sum(strokes[strokes > 0] ** 2), np.sum(strokes[strokes < 0] ** 2)
-    return bool(light > 1.5 * dark)
+    return bool(light > least_ratio * dark)

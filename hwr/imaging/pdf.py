@@ -11,7 +11,7 @@ from PIL import Image
 from hwr.errors import InputError
 
 POINTS_PER_INCH = 72
-_DPI_WITHOUT_SCAN = 300
+_DPI_WITHOUT_SCAN, _LOWEST_DPI = 300, 50
 # PDFium may not be called from two threads at once, even on different documents.
 LOCK = threading.Lock()
 
@@ -55,7 +55,9 @@ def _pixels_per_point(page: pdfium.PdfPage, area: float) -> float:
         if covered > area / 10:
             width, height = picture.get_px_size()
             scales.append((width * height / covered) ** 0.5)
-    return max(scales, default=_DPI_WITHOUT_SCAN / POINTS_PER_INCH)
+    # Anything coarser is a background, as under notes written on a tablet.
+    scans = (scale for scale in scales if scale * POINTS_PER_INCH >= _LOWEST_DPI)
+    return max(scans, default=_DPI_WITHOUT_SCAN / POINTS_PER_INCH)
 
 
 @contextmanager

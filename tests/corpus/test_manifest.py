@@ -1,6 +1,7 @@
 import pytest
 
 from hwr.corpus.manifest import read_manifest
+from hwr.errors import InputError
 from tests.layouts import write
 
 ROWS = [("a.png", "Café, he said"), ("b c.png", '"Yes"; no')]
@@ -32,6 +33,8 @@ VARIANTS = {
     "semicolons unquoted": 'a.png;Café, he said\n"b c.png";"""Yes""; no"\n',
     "tabs quoted by a spreadsheet": 'a.png\tCafé, he said\nb c.png\t"""Yes""; no"\n',
     "columns reordered": 'text\tid\tfile_name\nCafé, he said\t1\ta.png\n"Yes"; no\t2\tb c.png\n',
+    "line break in a cell": CSV.replace("he said", "he\nsaid"),
+    "extra columns": PLAIN.replace("\n", "\tp\tnote\n"),
     "row numbers": '1\ta.png\tCafé, he said\n2\tb c.png\t"Yes"; no\n',
 }
 
@@ -50,6 +53,11 @@ def test_unquoted_comma_is_reported_and_not_cut_off(tmp_path):
     rows, problems = read(tmp_path, "a.png,one, two\nb.png,three\n", "lines.csv")
     assert rows == [("b.png", "three")]
     assert "row 1" in problems[0] and "put the text in quotes" in problems[0]
+
+
+def test_text_before_the_image_needs_a_header(tmp_path):
+    with pytest.raises(InputError, match="the image is in column 2"):
+        read(tmp_path, "some text\ta.png\n")
 
 
 def test_text_is_optional_and_may_be_empty(tmp_path):

@@ -101,7 +101,7 @@ UNRULY_PAGE = page_xml(
         "page",
         'type="unheard-of"',
     )
-    + '<OddRegion id="x"/>'
+    + '<OddRegion id="x"/><GraphicRegion id="y" type="blot"/>'
     + '<TextRegion id="only"><TextEquiv><Unicode>all</Unicode></TextEquiv></TextRegion>',
     size="",
 )
