@@ -27,8 +27,9 @@ def is_single_line(grey: Array) -> bool:
 def _is_one_band(grey: Array) -> bool:
     """The quick test: do the strokes thin out steadily above and below one row?"""
     small = resize(grey, 1 / max(1, len(grey) // _GLANCE_ROWS))
-    profile = smooth(stroke_profiles(small, 1), 0.1, len(small) / 40)[:, 0]
-    return bool(valley_depths(profile).max() <= 0.03 * profile.max())
+    # Over the whole width, the lines of a skewed snippet would run into one band.
+    profiles = smooth(stroke_profiles(small, 4), 0.1, len(small) / 40)
+    return bool(valley_depths(profiles).max() < 0.12 * profiles.max())
 
 
 def _is_another_line(line: Trace, main: Trace, sheet: Sheet) -> bool:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from hwr.arrays import Array
+from hwr.imaging.linefinding.columns import column_edges, erase_facing_page
 from hwr.imaging.linefinding.sheet import PITCH, Sheet, smooth
 
 _STEP = 4
@@ -37,9 +38,9 @@ class Trace(NamedTuple):
 def trace_lines(sheet: Sheet) -> list[Trace]:
     """Return the lines of a sheet in reading order: column by column, top to bottom."""
     strokes = _upright_strokes(sheet.ink)
-    _erase_facing_page(strokes, sheet)
+    erase_facing_page(strokes, sheet)
     lines = []
-    for left, right in pairwise(_column_edges(strokes)):
+    for left, right in pairwise(column_edges(strokes)):
         column = strokes[:, left:right]
         pieces = [piece for ridge in _ridges(column) for piece in _written_parts(ridge, column)]
         joined = [line for line in _join(pieces, column) if _is_writing(line, column)]
@@ -51,60 +52,6 @@ def _upright_strokes(ink: Array) -> Array:
     """Keep the ink that is a few pixels tall: not specks, underlining or crumbs of ruling."""
     widened = cv2.dilate(ink, np.ones((1, 2), np.uint8))
     return np.minimum(ink, cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones((3, 1), np.uint8)))
-
-
-def _runs(mask: Array) -> Array:
-    """Return int[N, 2], the start and stop of each run of true values."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
-
-
-def _ink_by_column(strokes: Array) -> Array:
-    """Return float[W], the ink in each column as a share of that in a usual written one."""
-    amount = smooth(strokes.sum(axis=0, keepdims=True), PITCH / 6, 0.1)[0]
-    return amount * amount.sum() / max(np.square(amount).sum(), 1e-9)
-
-
-def _erase_facing_page(strokes: Array, sheet: Sheet) -> None:
-    """Erase a sliver of writing that stands apart and runs off the image, line after line."""
-    blocks = _runs(_ink_by_column(strokes) > 0.1)
-    if len(blocks) < 2:
-        return
-    for (left, right), gap in zip(
-        blocks[[0, -1]], (blocks[1:, 0] - blocks[:-1, 1])[[0, -1]], strict=True
-    ):
-        if right - left < 5 * PITCH and gap > PITCH / 2:
-            y, x = np.nonzero(strokes[:, left:right] > 0.5)
-            rows_cut = np.unique(y[sheet.edge_distance(x + left, y) < 1] // PITCH)
-            if len(rows_cut) >= 5:
-                strokes[:, left:right] = 0
-
-
-def _column_edges(strokes: Array) -> list[int]:
-    """Cut the sheet down each gutter that has a column of text on either side."""
-    amount = _ink_by_column(strokes)
-
-    def blocks(level: float, least_lines: int) -> list[tuple[int, int]]:
-        return [
-            (left, right)
-            for left, right in _runs(amount > level).tolist()
-            if right - left > 5 * PITCH and _count_rows(strokes[:, left:right]) >= least_lines
-        ]
-
-    # In a few lines, spaces can fall under one another by chance, so they need a wide gutter.
-    columns = blocks(0.15, least_lines=5)
-    for left, right in blocks(0.02, least_lines=2):
-        if all(max(left - stop, start - right) > 2 * PITCH for start, stop in columns):
-            columns.append((left, right))
-    columns.sort()
-    gutters = [
-        start + int(np.argmin(amount[start:stop])) for (_, start), (stop, _) in pairwise(columns)
-    ]
-    return [0, *gutters, len(amount)]
-
-
-def _count_rows(strokes: Array) -> int:
-    written = smooth(strokes.mean(axis=1, keepdims=True), 0.1, PITCH / 6)[:, 0]
-    return len(_runs(written * written.sum() > 0.5 * np.square(written).sum()))
 
 
 def _ridges(strokes: Array) -> list[Trace]:
