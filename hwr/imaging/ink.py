@@ -1,0 +1,52 @@
+"""Contrast: how much ink each pixel holds, whatever the pen, the paper and the light."""
+
+import cv2
+import numpy as np
+
+from hwr.arrays import Array
+
+_LEAST_CONTRAST = 12
+"""Grey levels by which ink must be darker than white paper."""
+_LEAST_SIGNAL_TO_NOISE = 4.0
+_PAPER_GRID_ROWS = 8
+
+
+def find_ink(grey: Array, mask: Array | None = None) -> Array | None:
+    """Return ink from 0 to 1 as float32[H, W], or None for blank paper.
+
+    Paper and ink are estimated inside `mask` alone, and all outside it is paper.
+    """
+    if mask is not None:
+        if not mask.any():
+            return None
+        grey = np.where(mask, grey, np.uint8(np.median(grey[mask])))
+    darkness = 255 - cv2.divide(grey, _paper(grey), scale=255)
+    inside = darkness if mask is None else darkness[mask][None]
+    threshold = int(cv2.threshold(inside, 0, 255, cv2.THRESH_OTSU)[0])
+    counts = cv2.calcHist([inside], [0], None, [256], [0, 256]).ravel()
+    paper_level = _quantile(counts[: threshold + 1], 0.5)
+    noise = paper_level - _quantile(counts[: threshold + 1], 0.16)
+    ink_level = threshold + 1 + _quantile(counts[threshold + 1 :], 0.8)
+    contrast = ink_level - paper_level
+    if contrast < max(_LEAST_CONTRAST, _LEAST_SIGNAL_TO_NOISE * noise):
+        return None
+    floor = paper_level + min(max(0.12 * contrast, 1.5 * noise), 0.4 * contrast)
+    levels = np.clip((np.arange(256) - floor) / (ink_level - floor), 0, 1).astype(np.float32)
+    ink: Array = cv2.LUT(darkness, levels)
+    return ink if mask is None else ink * mask
+
+
+def _paper(grey: Array) -> Array:
+    """The brightness of the paper under each pixel: a coarse copy with the strokes closed over."""
+    height, width = grey.shape
+    cell = max(height / _PAPER_GRID_ROWS, 2.0)
+    grid = (max(round(width / cell), 1), max(round(height / cell), 1))
+    coarse = cv2.resize(
+        cv2.dilate(grey, np.ones((3, 3), np.uint8)), grid, None, 0, 0, cv2.INTER_AREA
+    )
+    coarse = cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
+    return np.maximum(cv2.resize(cv2.blur(coarse, (3, 3)), (width, height)), 1)
+
+
+def _quantile(counts: Array, share: float) -> int:
+    return int(np.searchsorted(np.cumsum(counts), share * counts.sum()))

@@ -1,0 +1,118 @@
+"""Bring a line of any size, skew and slant to the one shape that the models know."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from hwr.arrays import Array
+from hwr.errors import InputError
+from hwr.imaging import geometry
+from hwr.imaging.ink import find_ink
+
+ROWS = 32
+COLUMN_MULTIPLE = 4
+MAX_COLUMNS = 20_000
+"""About 1,500 characters."""
+
+_MARGIN = 8
+_COLUMNS_PER_STROKE = 7.0
+_WORKING_SPREAD = 8.0
+"""Larger writing is first reduced to this spread in pixels: more would only cost time."""
+
+
+@dataclass(frozen=True)
+class NormalizedLine:
+    """A line's ink, uint8[ROWS, columns] with 0 for paper, and the way back to its pixels."""
+
+    ink: Array
+    left: float
+    step: float
+    slant: float
+    center: Array
+    spread: float
+    scale: tuple[float, float]
+    """Pixels of the original for each pixel of the copy on which the rest was measured."""
+
+    def to_image(self, columns: Array, rows: Array) -> Array:
+        """Map positions in `ink` to (x, y) in the original image, float[n, 2]."""
+        along = self.left + self.step * columns
+        height = self.spread * _row_heights(rows)
+        x = along - self.slant * height
+        y = np.interp(along, np.arange(len(self.center)), self.center) + height
+        return (np.stack([x, y], axis=-1) + 0.5) * self.scale - 0.5
+
+    def outline(self, start: int, stop: int) -> Array:
+        """Points of the original image, float[n, 2], whose bounds cover these columns' ink."""
+        rows, columns = np.nonzero(self.ink[:, start:stop] > 64)
+        if not len(rows):
+            rows, columns = np.array([ROWS // 3, 2 * ROWS // 3]), np.array([0, stop - start - 1])
+        return self.to_image(
+            np.concatenate([columns - 0.7, columns + 0.7]) + start,
+            np.concatenate([rows - 0.7, rows + 0.7]),
+        )
+
+
+def _row_heights(rows: Array) -> Array:
+    """Distance below the centre line in spreads. Rows are densest where most of the ink is."""
+    position = (2 * rows + 1) / ROWS - 1
+    return 3.3 * position + 1.5 * position**3
+
+
+def normalize_line(grey: Array, mask: Array | None = None) -> NormalizedLine | None:
+    """Normalise contrast, skew, slant and size of a uint8[H, W] line. None if it is blank."""
+    ink = find_ink(grey, mask)
+    if ink is None:
+        return None
+    flanks = geometry.find_flanks(ink)
+    if len(flanks.x) < 8:
+        return None
+    center, spread = geometry.rough_center(flanks, ink.shape[1])
+    if spread > 1.25 * _WORKING_SPREAD:
+        size = np.ceil(np.array(ink.shape[::-1]) * _WORKING_SPREAD / spread).astype(int)
+        ink = cv2.resize(ink, tuple(size), interpolation=cv2.INTER_AREA)
+        flanks = geometry.find_flanks(ink)
+        if len(flanks.x) < 8:
+            return None
+        center, spread = geometry.rough_center(flanks, ink.shape[1])
+    center, spread = geometry.follow_center(flanks, center, spread)
+    slant = geometry.find_slant(flanks, center, spread)
+    step = geometry.stroke_pitch(flanks, center, spread) / _COLUMNS_PER_STROKE
+
+    upright = flanks.x + slant * (flanks.y - center[flanks.x])
+    columns = int(np.ptp(upright) / step) + 2 * _MARGIN
+    columns += -columns % COLUMN_MULTIPLE
+    if columns > MAX_COLUMNS:
+        raise InputError("too long for one line of writing (over about 1,500 characters)")
+    left = float(upright.min()) - _MARGIN * step
+    scale = (grey.shape[1] / ink.shape[1], grey.shape[0] / ink.shape[0])
+    sampled = _resample(ink, columns, left, step, slant, center, spread)
+    return NormalizedLine(sampled, left, step, slant, center, spread, scale)
+
+
+def _resample(
+    ink: Array, columns: int, left: float, step: float, slant: float, center: Array, spread: float
+) -> Array:
+    """Sample the ink twice as finely as needed and average, so that thin strokes are not missed."""
+    along = left + step * (np.arange(2 * columns) / 2 - 0.25)
+    height = (spread * _row_heights(np.arange(2 * ROWS) / 2 - 0.25)).astype(np.float32)[:, None]
+    middle = np.interp(along, np.arange(len(center)), center).astype(np.float32)
+    x = along.astype(np.float32) - np.float32(slant) * height
+    fine = np.hstack(
+        [_remap(ink, x[:, part], (middle[part] + height)) for part in _parts(2 * columns)]
+    )
+    coarse = cv2.resize(fine, (columns, ROWS), interpolation=cv2.INTER_AREA)
+    # A fine pen leaves only grey after averaging; bring it back to black.
+    darkest = np.quantile(coarse.max(axis=0), 0.8)
+    return np.asarray(cv2.convertScaleAbs(coarse, alpha=255 / max(darkest, 0.3)))
+
+
+def _parts(columns: int) -> list[slice]:
+    """OpenCV remaps nothing wider than 32,767 pixels."""
+    return [slice(start, start + 4096) for start in range(0, columns, 4096)]
+
+
+def _remap(ink: Array, x: Array, y: Array) -> Array:
+    start = int(np.clip(x[[0, -1], 0].min() - 1, 0, ink.shape[1] - 1))
+    stop = max(int(x[[0, -1], -1].max()) + 2, start + 1)
+    return np.asarray(cv2.remap(ink[:, start:stop], x - start, y, cv2.INTER_LINEAR))

@@ -1,0 +1,1 @@
+"""Training of the convolutional feature map. Only this package imports PyTorch."""

@@ -1,0 +1,108 @@
+"""The feature map and the log-linear layer as one PyTorch module."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from hwr.features.convolution import ConvolutionalMap, Layer, Shape
+from hwr.imaging.normalization import ROWS
+from hwr.loglinear.model import LogLinear
+
+
+class Block(nn.Module):
+    """A `Shape` with batch normalisation, which export folds into the weights."""
+
+    def __init__(self, shape: Shape, channels: int, rows: int, dropout: float) -> None:
+        super().__init__()
+        self.shape, self.dropout = shape, dropout
+        self.convolution = nn.Conv2d(
+            channels,
+            shape.channels,
+            shape.kernel[::-1],
+            shape.stride[::-1],
+            shape.padding(rows)[::-1],
+            (1, shape.dilation),
+            bias=False,
+        )
+        nn.init.kaiming_normal_(self.convolution.weight, nonlinearity="linear")
+        self.norm = nn.BatchNorm2d(shape.channels)
+        if shape.residual:
+            nn.init.constant_(self.norm.weight, 0.5)
+
+    def pooled(self, values: Tensor) -> Tensor:
+        sums = self.convolution(values)
+        return (
+            sums
+            if self.shape.pool == (1, 1)
+            else functional.max_pool2d(sums, self.shape.pool[::-1])
+        )
+
+    def forward(self, values: Tensor) -> Tensor:
+        result = self.norm(self.pooled(values)).relu_()
+        if self.training and self.dropout and result.shape[2] == 1:
+            result = result * torch.rand_like(result).ge_(self.dropout).div_(1 - self.dropout)
+        return result + values if self.shape.residual else result
+
+    def export(self) -> Layer:
+        # Pooling commutes with the normalisation because training keeps its scale positive.
+        scale = self.norm.weight / torch.sqrt(self.norm.running_var + self.norm.eps)
+        weights = self.convolution.weight.permute(3, 2, 1, 0) * scale
+        return Layer(
+            self.shape, _array(weights), _array(self.norm.bias - scale * self.norm.running_mean)
+        )
+
+    def restore(self, layer: Layer, example: Tensor) -> None:
+        """Compute what `layer` does, with a normalisation that suits the `example` input."""
+        weights = torch.tensor(layer.weights).permute(3, 2, 1, 0)
+        length = weights.flatten(1).norm(dim=1).clamp(min=1e-8)
+        self.convolution.weight.copy_(weights / length[:, None, None, None])
+        variance, mean = torch.var_mean(self.pooled(example), dim=(0, 2, 3))
+        self.norm.running_mean.copy_(mean)
+        self.norm.running_var.copy_(variance)
+        self.norm.weight.copy_(length * torch.sqrt(variance + self.norm.eps))
+        self.norm.bias.copy_(length * mean + torch.tensor(layer.bias))
+
+
+class Network(nn.Module):
+    def __init__(self, shapes: Sequence[Shape], state_count: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.blocks = nn.Sequential()
+        channels, rows = 1, ROWS
+        for shape in shapes:
+            self.blocks.append(Block(shape, channels, rows, dropout))
+            channels, rows = shape.channels, shape.rows_after(rows)
+        self.output = nn.Linear(channels, state_count)
+        nn.init.zeros_(self.output.weight)
+        self.to(memory_format=torch.channels_last)
+
+    def forward(self, inks: Tensor) -> Tensor:
+        """From uint8[lines, rows, columns] to log p(s|x) as [lines, frames, states]."""
+        features = self.blocks(_as_input(inks))
+        return self.output(features[:, :, 0].transpose(1, 2)).log_softmax(dim=-1)
+
+    @torch.no_grad()
+    def export(self) -> tuple[ConvolutionalMap, LogLinear]:
+        classifier = LogLinear(_array(self.output.weight.T), _array(self.output.bias))
+        return ConvolutionalMap(tuple(block.export() for block in self.blocks)), classifier
+
+    @torch.no_grad()
+    def restore(self, features: ConvolutionalMap, classifier: LogLinear, inks: Tensor) -> None:
+        """Take over an exported network. `inks` are examples of the lines it will be trained on."""
+        self.eval()
+        values = _as_input(inks)
+        for block, layer in zip(self.blocks, features.layers, strict=True):
+            block.restore(layer, values)
+            values = block(values)
+        self.output.weight.copy_(torch.tensor(classifier.weights.T))
+        self.output.bias.copy_(torch.tensor(classifier.bias))
+
+
+def _as_input(inks: Tensor) -> Tensor:
+    return (inks[..., None] / 255).permute(0, 3, 1, 2)
+
+
+def _array(tensor: Tensor) -> np.ndarray:
+    return np.array(tensor.detach().cpu().numpy(), np.float32, order="C")

@@ -1,0 +1,133 @@
+"""The training loop of the network."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import torch
+
+from hwr.arrays import Array
+from hwr.errors import InputError
+from hwr.features.convolution import ConvolutionalMap
+from hwr.imaging.normalization import COLUMN_MULTIPLE
+from hwr.loglinear.model import LogLinear
+from hwr.parallel import available_cores, single_threaded_libraries
+from hwr.training.batches import Batch, Plan, make_batch, plan_epoch
+from hwr.hmm.competitors import unit_bigram
+from hwr.training.criterion import Criterion, Lesson, imitate
+from hwr.training.neural.network import Network
+from hwr.training.neural.optimizer import Optimizer
+from hwr.training.schedule import Course, Schedule
+
+_PRIOR_MEMORY = 0.995
+_EXAMPLE_LINES = 64
+
+
+def check_device(name: str) -> None:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("--device cuda: PyTorch finds no CUDA device on this machine")
+
+
+class Trainer:
+    """Trains a new network, or goes on from an exported one, and can be stopped after any epoch."""
+
+    def __init__(
+        self,
+        course: Course,
+        schedule: Schedule,
+        start: tuple[ConvolutionalMap, LogLinear, Array] | None = None,
+        *,
+        seed: int = 0,
+        device: str = "cpu",
+        jobs: int | None = None,
+    ) -> None:
+        self.course, self.schedule, self.seed, self.device = course, schedule, seed, device
+        self.jobs = jobs or available_cores()
+        self.epochs_done = 0
+        states = course.topology.state_count
+        torch.manual_seed(seed)
+        self.network = Network(schedule.shapes, states, schedule.dropout)
+        self.prior = np.full(states, 1 / states)
+        if start is not None:
+            self.network.restore(start[0], start[1], torch.from_numpy(self._examples()))
+            self.prior = np.exp(start[2].astype(float))
+        self.network.to(device)
+        self.optimizer = Optimizer(self.network, schedule.weight_decay)
+        bigram = unit_bigram(course.units, len(course.topology.alphabet))
+        self.criterion = Criterion(course.topology, bigram, schedule.sequence_weight)
+
+    @property
+    def log_prior(self) -> Array:
+        return np.log(self.prior + 0.01 / len(self.prior)).astype(np.float32)
+
+    def run_epoch(self, on_progress: Callable[[float, float], None]) -> None:
+        """`on_progress` gets the share of an epoch just done, and that batch's loss a frame."""
+        schedule, epoch = self.schedule, self.epochs_done
+        torch.set_num_threads(self.jobs)
+        torch.manual_seed(self.seed * 100_003 + epoch)
+        self.network.train()
+        plans = self._plan(epoch)
+        with single_threaded_libraries(), ThreadPoolExecutor(self.jobs) as pool:
+            for number, batch in enumerate(self._batches(plans, pool)):
+                done = (epoch + (number + 1) / len(plans)) / schedule.epochs
+                guided = self.course.bounds is not None and done <= schedule.guided_share
+                loss = self._step(batch, schedule.rate_at(done), guided, pool)
+                on_progress(1 / len(plans), loss)
+        self.epochs_done += 1
+
+    def _plan(self, epoch: int) -> list[Plan]:
+        # Stretching must leave every letter a frame and a half.
+        least = 1.5 * COLUMN_MULTIPLE * np.array([len(units) for units in self.course.units])
+        rng = np.random.default_rng([self.seed, epoch])
+        widths, schedule = np.diff(self.course.inks.starts), self.schedule
+        return plan_epoch(widths, least, schedule.batch_columns, rng, schedule.augmentation)
+
+    def _batches(self, plans: list[Plan], pool: ThreadPoolExecutor) -> Iterator[Batch]:
+        make = partial(make_batch, self.course.inks, strength=self.schedule.augmentation)
+        # In bursts, because on few cores this work and PyTorch's threads would stall each other.
+        burst = 8 * self.jobs
+        for start in range(0, len(plans), burst):
+            yield from list(pool.map(make, plans[start : start + burst]))
+
+    def _examples(self) -> Array:
+        lines = np.random.default_rng(self.seed).choice(len(self.course.inks), _EXAMPLE_LINES)
+        return np.concatenate([self.course.inks[line] for line in lines]).T[None].copy()
+
+    def _step(self, batch: Batch, rate: float, guided: bool, pool: ThreadPoolExecutor) -> float:
+        output = self.network(torch.from_numpy(batch.inks).to(self.device))
+        log_posteriors, log_prior = output.detach().cpu().numpy(), self.log_prior
+        course = self.course
+
+        def teach(index: int) -> Lesson:
+            line = batch.lines[index]
+            if guided and course.bounds is not None:
+                middles = batch.origins[index].reshape(-1, COLUMN_MULTIPLE).mean(axis=1)
+                labels = course.topology.divide_evenly(
+                    course.units[line], course.bounds[line], middles
+                )
+                return imitate(log_posteriors[index], labels)
+            return self.criterion(log_posteriors[index], log_prior, course.units[line])
+
+        lessons = list(pool.map(teach, range(len(batch.lines))))
+        gradient = np.stack([lesson.gradient for lesson in lessons])
+        # Divided by the usual size, so that a small batch takes no larger share than its due.
+        usual_frames = self.schedule.batch_columns / COLUMN_MULTIPLE
+        output.backward(torch.from_numpy(gradient).to(self.device) / -usual_frames)
+        self.optimizer.step(rate)
+
+        counts = np.sum([lesson.occupancy for lesson in lessons], axis=0)
+        frames = max(float(counts.sum()), 1.0)
+        self.prior = _PRIOR_MEMORY * self.prior + (1 - _PRIOR_MEMORY) * counts / frames
+        return sum(lesson.loss for lesson in lessons) / frames
+
+    def state(self) -> dict[str, Array]:
+        tensors = self.network.state_dict() | self.optimizer.state()
+        arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+        return arrays | {"prior": self.prior, "epochs_done": np.array(self.epochs_done)}
+
+    def load_state(self, arrays: dict[str, Array]) -> None:
+        tensors = {name: torch.tensor(array) for name, array in arrays.items()}
+        self.network.load_state_dict({name: tensors[name] for name in self.network.state_dict()})
+        self.optimizer.load_state(tensors)
+        self.prior, self.epochs_done = arrays["prior"], int(arrays["epochs_done"])

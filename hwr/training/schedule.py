@@ -1,0 +1,46 @@
+"""What a network is trained on, what shape it has, and for how long it learns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hwr.arrays import Array
+from hwr.features.convolution import Shape
+from hwr.hmm.topology import Topology
+from hwr.storage import Ragged
+
+STANDARD = (
+    Shape(24, (5, 5), stride=(2, 2)),
+    Shape(48, (3, 3), stride=(1, 2)),
+    Shape(64, (3, 3), stride=(2, 1)),
+    Shape(96, (3, 3), stride=(1, 2)),
+    Shape(192, (1, 4)),
+    *(Shape(192, (3, 1), dilation=dilation, residual=True) for dilation in (1, 2, 4, 1)),
+)
+
+
+class Course(NamedTuple):
+    topology: Topology
+    inks: Ragged
+    """uint8[columns, rows] for each line."""
+    units: Sequence[Array]
+    bounds: Sequence[Array] | None
+    """Each unit's columns by the Gaussian baseline, for a network that cannot yet align."""
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    shapes: tuple[Shape, ...] = STANDARD
+    batch_columns: int = 8192
+    rate: float = 0.01
+    weight_decay: float = 0.03
+    dropout: float = 0.1
+    augmentation: float = 1.0
+    guided_share: float = 0.08
+    """The share of training that follows the baseline's alignment instead of the network's own."""
+    sequence_weight: float = 0.7
+
+    def rate_at(self, done: float) -> float:
+        """A short rise, a plateau, and a long fall to nothing."""
+        return self.rate * min(done / 0.02, 1.0, (1.005 - done) / 0.8)
