@@ -38,7 +38,9 @@ def _is_another_line(line: Trace, main: Trace, sheet: Sheet) -> bool:
     if len(line.x) > 4 * PITCH:
         return bool(dense and distance > 0.6 * PITCH)
     # Something short may be a descender's loop; a paragraph's last word starts at the margin.
-    at_margin = line.x[0] < main.x[0] + PITCH / 2 or line.x[-1] > main.x[-1] - PITCH / 2
+    # That is the right one in some scripts, but above the line's end it is a quotation mark.
+    at_right = line.x[-1] > main.x[-1] - PITCH / 2 and line.y.mean() > main.y.mean()
+    at_margin = at_right or line.x[0] < main.x[0] + PITCH / 2
     return bool(dense and at_margin and len(line.x) > PITCH and distance > 0.8 * PITCH)
 
 

@@ -56,6 +56,8 @@ def test_a_blank_image_goes_by_its_shape():
 
 
 def test_real_lines(shared_data):
-    paths = sorted((shared_data / "iam").rglob("*.png"))[::50]
+    every = sorted((shared_data / "iam").rglob("*.png"))
+    ends_in_a_high_quotation_mark = [path for path in every if path.stem == "a04-069-08"]
+    paths = every[::50] + ends_in_a_high_quotation_mark
     assert paths
     assert [path.name for path in paths if not is_single_line(load_image(path))] == []
