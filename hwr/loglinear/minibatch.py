@@ -24,7 +24,8 @@ def default_batch_size(count: int, features: int, passes: int) -> int:
     """
     examples = count * passes
     size = max(examples // 400, min(2 * features, examples // 80), 4)
-    return min(size, 8192 if features > 2048 else 4096)
+    size = 2 ** round(np.log2(size))  # its blocks then divide evenly among cores
+    return min(size, 8192)
 
 
 def default_rates(features: int, linear: int) -> Array:
