@@ -11,7 +11,8 @@ from hwr.loglinear.normalization import Coordinates, Expand
 from hwr.loglinear.workers import Map, split
 
 # A block's features and scores stay in cache between its two matrix products.
-_BLOCK_ROWS = 512
+_BLOCK_ROWS = 1024
+_SHARD_ROWS = 512
 _MAX_SHARDS = 8
 # Smaller probabilities change nothing, and their products would be slow subnormal numbers.
 _LOG_FLOOR = -45.0
@@ -123,7 +124,7 @@ class Objective:
             return loss, gradient
 
         count = len(labels)
-        parts = self.run(shard, split(count, _BLOCK_ROWS, _MAX_SHARDS))
+        parts = self.run(shard, split(count, _SHARD_ROWS, _MAX_SHARDS))
         losses, gradients = zip(*parts, strict=True)
         return sum(losses) / count, Shards(gradients, count)
 

@@ -30,7 +30,7 @@ def test_fused_kernels_equal_the_plain_formula(dtype, tolerance, scale):
 def test_gradient_matches_finite_differences(normalization, l2):
     # Large enough for several blocks, shards, panels and groups of classes.
     rng = np.random.default_rng(1)
-    inputs, labels = correlated(rng, 4200, 140), rng.integers(70, size=4200, dtype=np.int32)
+    inputs, labels = correlated(rng, 8400, 140), rng.integers(70, size=8400, dtype=np.int32)
     coordinates = Coordinates.identity(140, inputs.dtype)
     if normalization != "none":
         moments = measure_moments(inputs, np.asarray, full=normalization == "whiten")
