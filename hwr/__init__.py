@@ -1,1 +1,18 @@
 """Handwriting recognition that needs no GPU."""
+
+import importlib
+from typing import Any
+
+# Each public name is imported on first use, so that the command line starts at once.
+_MODULES = {
+    "Score": "hwr.scoring.report",
+    "score": "hwr.scoring.report",
+}
+
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'hwr' has no attribute {name!r}")
+    return getattr(importlib.import_module(_MODULES[name]), name)

@@ -11,12 +11,12 @@ ngram 1=2
 """
 
 import gzip
-import io
 import math
 import re
 import unicodedata
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,7 +29,8 @@ from hwr.language.ngram import LOG_ZERO, MARKERS, UNKNOWN, NgramModel, TreeBuild
 _LN_10 = math.log(10)
 _MAX_ORDER = 20
 _COUNT = re.compile(r"ngram\s+(\d{1,9})\s*=\s*(\d{1,18})")
-_HEADING = re.compile(r"\\(\d{1,9})-grams:")
+_COMMAND = re.compile(r"^([ \t]*\\.*)$", re.MULTILINE)
+_CHARACTERS_AT_ONCE = 1 << 17
 _ROWS_AT_ONCE = 100_000
 
 
@@ -86,64 +87,76 @@ def _format(model: NgramModel) -> Iterator[str]:
     yield "\n\\end\\\n"
 
 
-def _lines(text: str) -> Iterator[str]:
-    """Split a block at a time, since a list of all lines would take several times the text."""
-    start = 0
+def _blocks(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each line that starts with a backslash, and the rows between in blocks, numbered."""
+    start, number = 0, 1
     while start < len(text):
-        stop = text.find("\n", start + io.DEFAULT_BUFFER_SIZE) + 1 or len(text)
-        yield from text[start:stop].removesuffix("\n").split("\n")
-        start = stop
+        stop = text.find("\n", start + _CHARACTERS_AT_ONCE) + 1 or len(text)
+        chunk, start = text[start:stop], stop
+        for block in _COMMAND.split(chunk) if "\\" in chunk else [chunk]:
+            yield number, block
+            number += block.count("\n")
 
 
 def _parse(text: str) -> tuple[dict[str, int], list[_Section]]:
-    lines = enumerate(_lines(text), 1)
-    if not any(line.strip() == "\\data\\" for _, line in lines):
+    blocks = _blocks(text)
+    if not any(block.strip() == "\\data\\" for _, block in blocks):
         raise ValueError("not an ARPA file: it has no \\data\\ line (`hwr lm` makes one from text)")
     promised: dict[int, int] = {}
     ids: dict[str, int] = {}
     sections: list[_Section] = []
-    for number, line in lines:
-        line = line.strip(" \t")
-        try:
-            if not line or line.isspace():
+    for first, block in blocks:
+        if sections:
+            # What is not sound rows throughout is read line by line, which also finds any fault.
+            with suppress(ValueError):
+                _add_rows(block, sections[-1], ids)
                 continue
-            if sections and line[0] != "\\":
-                _add_row(line, sections[-1], ids)
-            elif line.rstrip() == "\\end\\":
-                _check_counts(promised, sections)
-                return ids, sections
-            elif count := _COUNT.fullmatch(line):
-                promised[int(count[1])] = int(count[2])
-            elif (heading := _HEADING.fullmatch(line)) and int(heading[1]) == len(sections) + 1:
-                sections.append(_Section(len(sections) + 1))
-            else:
-                raise ValueError(f"expected \\{len(sections) + 1}-grams:")
-        except ValueError as error:
-            raise ValueError(f"line {number} ({line[:60]!r}): {error}") from error
+        for number, line in enumerate(block.split("\n"), first):
+            content = line.strip()
+            try:
+                if not content:
+                    continue
+                if sections and content[0] != "\\":
+                    _add_rows(line, sections[-1], ids)
+                elif content == "\\end\\":
+                    _check_counts(promised, sections)
+                    return ids, sections
+                elif count := _COUNT.fullmatch(content):
+                    promised[int(count[1])] = int(count[2])
+                elif content == f"\\{len(sections) + 1}-grams:":
+                    sections.append(_Section(len(sections) + 1))
+                else:
+                    raise ValueError(f"expected \\{len(sections) + 1}-grams:")
+            except ValueError as error:
+                raise ValueError(f"line {number} ({content[:60]!r}): {error}") from error
     raise ValueError("it ends before \\end\\, so it has probably been cut short")
 
 
-def _add_row(line: str, section: _Section, ids: dict[str, int]) -> None:
+def _add_rows(block: str, section: _Section, ids: dict[str, int]) -> None:
+    """Add all the rows, or none."""
     # Only spaces and tabs separate: other tools let a word hold a no-break space.
-    fields = line.replace("\t", " ").split(" ")
-    if "" in fields:
-        fields = [*filter(None, fields)]
-    order = section.order
-    if not order < len(fields) <= order + 2:
+    cells = f"{block}\n".replace("\t", " ").replace("\n", " \n ").split(" ")
+    fields = np.fromiter(filter(None, cells), object)
+    ends = np.flatnonzero(fields == "\n")
+    widths = np.diff(ends, prepend=-1) - 1
+    starts, widths, order = (ends - widths)[widths > 0], widths[widths > 0], section.order
+    has_backoff = widths == order + 2
+    if not (has_backoff | (widths == order + 1)).all():
         raise ValueError(f"expected a score, a {order}-gram and perhaps a back-off weight")
-    log_prob = float(fields[0])
-    backoff = float(fields[-1]) if len(fields) > order + 1 else 0.0
+    log_probs, backoffs = fields[starts].astype(float), np.zeros(len(starts))
+    backoffs[has_backoff] = fields[starts[has_backoff] + order + 1].astype(float)
     # Rounding leaves some tools' certain events just above zero.
-    if not (log_prob < 1e-3 and backoff < 100):
+    if not ((log_probs < 1e-3) & (backoffs < 100)).all():
         raise ValueError("the scores are not logarithms of probabilities")
-    if order == 1:
-        ids.setdefault(fields[1], len(ids))
+    words = fields[starts[:, None] + np.arange(1, order + 1)].ravel().tolist()
+    for word in words if order == 1 else ():
+        ids.setdefault(word, len(ids))
     try:
-        section.words.extend([ids[word] for word in fields[1 : order + 1]])
+        section.words += array("i", map(ids.__getitem__, words))
     except KeyError as error:
         raise ValueError(f"{error} is not among the 1-grams") from error
-    section.log_probs.append(log_prob)
-    section.backoffs.append(backoff)
+    section.log_probs.frombytes(log_probs.tobytes())
+    section.backoffs.frombytes(backoffs.tobytes())
 
 
 def _check_counts(promised: dict[int, int], sections: list[_Section]) -> None:

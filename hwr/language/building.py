@@ -122,8 +122,8 @@ def perplexity(
     text = chunks.words() if model.unit == "words" else chunks.characters()
     words = text.encode(model.ngram.vocabulary, sentences)
     unknown = np.count_nonzero(words == model.ngram.index(UNKNOWN))
-    probs = _probs(model.ngram, words)
-    return float(np.exp(-np.log(probs).mean())), float(unknown / len(probs))
+    log_probs = walk(model.ngram.tables, words)[0][words != model.ngram.index(START)]
+    return float(np.exp(-log_probs.mean())), float(unknown / len(log_probs))
 
 
 def _usable(base: LanguageModel | None, unit: str) -> LanguageModel | None:
@@ -158,28 +158,29 @@ def _extended(ngram: NgramModel, vocabulary: Iterable[str]) -> NgramModel:
     return with_unigrams(ngram, dict.fromkeys(set(vocabulary) - {*ngram.vocabulary}, _NEW_TO_BASE))
 
 
-def _probs(model: NgramModel, words: Array) -> Array:
-    """Return the probabilities of all words but <s>."""
-    return np.exp(walk(model.tables, words)[0][words != model.index(START)])
+def _unknown_probs(model: NgramModel, words: Array) -> Array:
+    """Return P(<unk> | history) at each position, walking all the histories as one sequence."""
+    order = model.order
+    windows = np.pad(words, (order - 1, 0))[np.arange(len(words))[:, None] + np.arange(order)]
+    windows[:, -1] = model.index(UNKNOWN)
+    return np.exp(walk(model.tables, windows.ravel())[0][order - 1 :: order])
 
 
 def _weights(models: Sequence[NgramModel], held: Array) -> tuple[float, ...]:
+    """Fit on known words alone, or a tiny source would win by expecting unknown ones."""
     if len(models) == 1 or len(held) <= 2:
         return (1 / len(models),) * len(models)
-    return tuple(fit_weights(np.array([_probs(model, held) for model in models])).tolist())
+    known = ~np.isin(held, models[0].indices([START, UNKNOWN]))
+    probs = [np.exp(walk(m.tables, held)[0]) / (1 - _unknown_probs(m, held)) for m in models]
+    return tuple(fit_weights(np.array(probs)[:, known]).tolist())
 
 
 def _unknown_factor(ngram: NgramModel, held: Array) -> float:
     """Return the odds of an unknown word in held-out text, over the odds that the model expects."""
     if len(held) <= 2:
         return max(1.0, _LEAST_UNKNOWN / float(np.exp(ngram.log_probs([UNKNOWN])[0])))
-    unknown = ngram.index(UNKNOWN)
-    # Each position's history with <unk> after it, as one sequence.
-    windows = np.pad(held, (ngram.order, 0))[np.arange(len(held))[:, None] + np.arange(ngram.order)]
-    windows[:, -1] = unknown
-    log_probs = walk(ngram.tables, windows.ravel())[0][ngram.order - 1 :: ngram.order]
-    expected = np.exp(log_probs).mean()
-    seen = np.count_nonzero(held == unknown) + _PRIOR_TOKENS * expected
+    expected = _unknown_probs(ngram, held).mean()
+    seen = np.count_nonzero(held == ngram.index(UNKNOWN)) + _PRIOR_TOKENS * expected
     rate = seen / (len(held) + _PRIOR_TOKENS)
     return float(rate / (1 - rate) * (1 - expected) / expected)
 

@@ -76,6 +76,13 @@ def test_forms_of_one_model(read, content):
     np.testing.assert_allclose(log10(read(content), WORDS), SCORES, atol=1e-6)
 
 
+def test_blocks_may_end_anywhere(read, monkeypatch):
+    monkeypatch.setattr("hwr.language.arpa._CHARACTERS_AT_ONCE", 12)
+    np.testing.assert_allclose(log10(read(ARPA), WORDS), SCORES, atol=1e-6)
+    with pytest.raises(InputError, match="line 16"):
+        read(ARPA.replace("-0.4", "?"))
+
+
 def test_upper_case_unk(read):
     assert log10(read(ARPA.replace("<unk>", "<UNK>")), ["thé"]) == pytest.approx([-2])
 

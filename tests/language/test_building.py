@@ -36,6 +36,12 @@ def test_a_base_model_is_mixed_in(build, sentences, assert_sums_to_one):
     assert_sums_to_one(mixed.speller or mixed.ngram)
 
 
+def test_a_tiny_source_does_not_win_by_expecting_unknown_words(sentences):
+    heldout = sentences(40, seed=1) + sentences(60, letters=OTHER)
+    model = build_word_model([sentences(200), ["ax bx cx dx"]], alphabet=ALPHABET, heldout=heldout)
+    assert model.mixture.weights[0] > 0.8
+
+
 def test_heldout_text_stays_out_of_the_model():
     model = build_word_model([["a b c"]], alphabet=ALPHABET, heldout=["c a zzz"] * 50)
     assert "zzz" not in model.ngram
