@@ -5,6 +5,16 @@ from typing import Any
 
 # Each public name is imported on first use, so that the command line starts at once.
 _MODULES = {
+    "InputError": "hwr.errors",
+    "Reading": "hwr.results",
+    "RecognizedLine": "hwr.results",
+    "RecognizedPage": "hwr.results",
+    "Recognizer": "hwr.recognizer",
+    "ScoreParts": "hwr.results",
+    "TrainingResult": "hwr.training.recipe",
+    "Transcription": "hwr.results",
+    "Word": "hwr.results",
+    "train": "hwr.training.recipe",
     "Score": "hwr.scoring.report",
     "score": "hwr.scoring.report",
 }

@@ -5,6 +5,7 @@ import gzip
 import io
 import logging
 import os
+import tempfile
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -109,3 +110,13 @@ def relative_path(path: Path, folder: Path) -> str:
         return Path(os.path.relpath(target, folder.resolve())).as_posix()
     except ValueError:  # Another drive.
         return target.as_posix()
+
+
+def check_writable(path: PathLike) -> None:
+    """Raise InputError now if `atomic_write` would fail after the work."""
+    if Path(path).is_dir():
+        raise InputError(f"{path}: is a folder; name a file")
+    try:
+        tempfile.TemporaryFile(dir=Path(path).parent).close()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror or error}") from error

@@ -17,6 +17,10 @@ STANDARD = (
     Shape(192, (1, 4)),
     *(Shape(192, (3, 1), dilation=dilation, residual=True) for dilation in (1, 2, 4, 1)),
 )
+NETWORKS = {"standard": STANDARD, "large": STANDARD}
+
+_IAM_COLUMNS = 3_200_000
+"""The size of IAM's training set, about 6,000 lines, on which the schedule was tuned."""
 
 
 class Course(NamedTuple):
@@ -44,3 +48,20 @@ class Schedule:
     def rate_at(self, done: float) -> float:
         """A short rise, a plateau, and a long fall to nothing."""
         return self.rate * min(done / 0.02, 1.0, (1.005 - done) / 0.8)
+
+
+def fresh_schedule(columns: int, network: str, epochs: int | None) -> Schedule:
+    """For lines with `columns` in all. Less data is seen more often, in smaller batches."""
+    share = columns / _IAM_COLUMNS
+    epochs = epochs or round(min(max(26 * share**-0.35, 12), 100))
+    return Schedule(epochs, NETWORKS[network], _batch_columns(share))
+
+
+def adaptation_schedule(columns: int, shapes: tuple[Shape, ...], epochs: int | None) -> Schedule:
+    share = columns / _IAM_COLUMNS
+    epochs = epochs or round(min(max(10 * share**-0.2, 6), 30))
+    return Schedule(epochs, shapes, _batch_columns(share), rate=0.004)
+
+
+def _batch_columns(share: float) -> int:
+    return 8192 if share > 0.5 else 4096

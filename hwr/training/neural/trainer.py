@@ -8,13 +8,12 @@ import numpy as np
 import torch
 
 from hwr.arrays import Array
-from hwr.errors import InputError
+from hwr.emissions import HybridEmissions, log_prior_from_counts
 from hwr.features.convolution import ConvolutionalMap
+from hwr.hmm.competitors import unit_bigram
 from hwr.imaging.normalization import COLUMN_MULTIPLE
-from hwr.loglinear.model import LogLinear
 from hwr.parallel import available_cores, single_threaded_libraries
 from hwr.training.batches import Batch, Plan, make_batch, plan_epoch
-from hwr.hmm.competitors import unit_bigram
 from hwr.training.criterion import Criterion, Lesson, imitate
 from hwr.training.neural.network import Network
 from hwr.training.neural.optimizer import Optimizer
@@ -24,9 +23,8 @@ _PRIOR_MEMORY = 0.995
 _EXAMPLE_LINES = 64
 
 
-def check_device(name: str) -> None:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError("--device cuda: PyTorch finds no CUDA device on this machine")
+def has_cuda() -> bool:
+    return bool(torch.cuda.is_available())
 
 
 class Trainer:
@@ -36,7 +34,7 @@ class Trainer:
         self,
         course: Course,
         schedule: Schedule,
-        start: tuple[ConvolutionalMap, LogLinear, Array] | None = None,
+        start: HybridEmissions | None = None,
         *,
         seed: int = 0,
         device: str = "cpu",
@@ -50,8 +48,10 @@ class Trainer:
         self.network = Network(schedule.shapes, states, schedule.dropout)
         self.prior = np.full(states, 1 / states)
         if start is not None:
-            self.network.restore(start[0], start[1], torch.from_numpy(self._examples()))
-            self.prior = np.exp(start[2].astype(float))
+            assert isinstance(start.features, ConvolutionalMap)
+            examples = torch.from_numpy(self._examples())
+            self.network.restore(start.features, start.classifier, examples)
+            self.prior = np.exp(start.log_prior.astype(float))
         self.network.to(device)
         self.optimizer = Optimizer(self.network, schedule.weight_decay)
         bigram = unit_bigram(course.units, len(course.topology.alphabet))
@@ -59,7 +59,7 @@ class Trainer:
 
     @property
     def log_prior(self) -> Array:
-        return np.log(self.prior + 0.01 / len(self.prior)).astype(np.float32)
+        return log_prior_from_counts(self.prior)
 
     def run_epoch(self, on_progress: Callable[[float, float], None]) -> None:
         """`on_progress` gets the share of an epoch just done, and that batch's loss a frame."""
@@ -120,6 +120,9 @@ class Trainer:
         frames = max(float(counts.sum()), 1.0)
         self.prior = _PRIOR_MEMORY * self.prior + (1 - _PRIOR_MEMORY) * counts / frames
         return sum(lesson.loss for lesson in lessons) / frames
+
+    def export(self) -> HybridEmissions:
+        return HybridEmissions(*self.network.export(), self.log_prior)
 
     def state(self) -> dict[str, Array]:
         tensors = self.network.state_dict() | self.optimizer.state()

@@ -1,0 +1,83 @@
+"""`hwr train`: from transcribed lines or pages to a model."""
+
+import argparse
+
+from hwr.cli.options import add_jobs, add_map, positive_integer
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "data",
+        nargs="+",
+        metavar="DATA",
+        help="manifests, PAGE, ALTO, images with .gt.txt, folders",
+    )
+    add("-o", "--output", required=True, metavar="M", help="the model file to write")
+    add("--from", dest="base", metavar="M0", help="adapt this model; 'english' is the bundled one")
+    add("--dev", action="append", metavar="DATA", help="lines to tune on (default: some of DATA)")
+    add(
+        "--text",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="more text for the language model",
+    )
+    add(
+        "--features",
+        choices=["gmm", "poly1", "poly2", "poly3", "conv"],
+        help="default: conv if PyTorch is installed, else poly2",
+    )
+    add_map(parser)
+    add(
+        "--note", default="", metavar="TEXT", help="credit and terms of the data, kept in the model"
+    )
+    add("--alignments", metavar="FILE", help="also write each line's HMM states, as JSON lines")
+    add_jobs(parser)
+
+    add = parser.add_argument_group("seldom needed").add_argument
+    add("--epochs", type=positive_integer, metavar="N", help="default: by the amount of data")
+    add(
+        "--lexicon-size",
+        type=positive_integer,
+        default=100_000,
+        metavar="N",
+        help="at most this many words (default: %(default)s)",
+    )
+    add("--closed-vocabulary", action="store_true", help="read no word outside the lexicon")
+    add(
+        "--network",
+        choices=["standard", "large"],
+        default="standard",
+        help="for conv; large is better only with much data and many epochs",
+    )
+    add("--device", choices=["cpu", "cuda"], default="cpu", help="where PyTorch trains conv")
+    add(
+        "--normalization",
+        choices=["whiten", "standardize", "none"],
+        default="whiten",
+        help="of polynomial features (default: %(default)s)",
+    )
+    add(
+        "--solver",
+        choices=["minibatch", "lbfgs"],
+        default="minibatch",
+        help="for polynomial features (default: %(default)s)",
+    )
+    add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same model")
+
+
+def run(options: argparse.Namespace) -> int:
+    from hwr.corpus.marks import MarkRules
+    from hwr.training.recipe import train
+
+    arguments = {name: value for name, value in vars(options).items() if name not in ("run", "map")}
+    result = train(**arguments, marks=options.map and MarkRules.parse(options.map).replacements)
+    print(f"Wrote {options.output}, trained on {result.training_lines:,} lines.")
+    print(f"Held out, {result.heldout_lines:,} lines: CER {result.cer:.2f}%, WER {result.wer:.2f}%")
+    if result.problems:
+        print(f"Skipped, for the causes given above: {len(result.problems):,}")
+    print("These transcripts fit their images worst, and may hold mistakes:")
+    for line_id, text in result.suspects:
+        print(f"  {line_id}\t{text}")
+    return 1 if result.problems else 0

@@ -1,0 +1,135 @@
+"""The recogniser: images in, text out."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from hwr.corpus.collection import read_collection
+from hwr.corpus.records import Page
+from hwr.errors import InputError
+from hwr.files import PathLike
+from hwr.imaging.loading import ImageSource, load_image
+from hwr.language.arpa import read_arpa
+from hwr.language.wordlists import read_word_list
+from hwr.lines import prepare_line
+from hwr.model import Model
+from hwr.modelfile import load_model
+from hwr.pages import CutLine, LayoutChoice, cut_image, cut_page
+from hwr.parallel import thread_map
+from hwr.results import RecognizedLine, RecognizedPage, Transcription
+from hwr.search.decoder import Decoder
+from hwr.text import normalize, visual_order
+from hwr.transcribing import history_after, transcription
+
+log = logging.getLogger(__name__)
+
+Words = PathLike | Iterable[str]
+"""A file with a word on each line, or the words themselves."""
+
+
+class Recognizer:
+    """Reads handwriting with one model. Make one with `load`; threads may share it."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._decoder = Decoder(model.topology, model.language)
+
+    @classmethod
+    def load(
+        cls,
+        path: PathLike | None = None,
+        *,
+        lm: PathLike | None = None,
+        lexicon: Words | None = None,
+        add_words: Words | None = None,
+        beam: float | None = None,
+    ) -> "Recognizer":
+        """Load a model file, by default the bundled English one.
+
+        lm: an ARPA file to use in place of the model's n-gram.
+        lexicon: closes the vocabulary to these words and punctuation.
+        add_words: names and other words to add to the vocabulary.
+        beam: the width of the search. Wider is slower, and seldom better than the model's own.
+        """
+        model = load_model(path)
+        language = model.language
+        if lm is not None:
+            language = language.with_ngram(read_arpa(lm))
+        if lexicon is not None:
+            language = language.with_lexicon(_words(lexicon))
+        if add_words is not None:
+            language = language.with_added_words(_words(add_words))
+        settings = model.settings if beam is None else replace(model.settings, beam=beam)
+        return cls(replace(model, language=language, settings=settings))
+
+    def decode(self, image: ImageSource, *, nbest: int = 0, previous: str = "") -> Transcription:
+        """Read one line from a file, a PIL image or an array. A blank image gives empty text.
+
+        nbest: how many readings to list, and to take each word's alternatives from.
+        previous: the text of the line before, which helps with this line's first words.
+        """
+        [line] = cut_image(load_image(image), _name(image), "line").lines
+        return self._read_line(line, None, normalize(previous), nbest)
+
+    def decode_files(
+        self,
+        inputs: PathLike | Iterable[PathLike],
+        *,
+        layout: LayoutChoice = "auto",
+        nbest: int = 0,
+        jobs: int | None = None,
+    ) -> Iterator[RecognizedPage]:
+        """Read images, PDFs, manifests, PAGE and ALTO files, or folders of these, in order.
+
+        layout: whether a bare image is a "line" or a "page".
+        jobs: the number of threads, by default one a core. Results do not depend on it.
+
+        What cannot be read is reported in `problems`, and the rest is done. Files that hold no
+        page at all are reported first, in a result without lines.
+        """
+        collection = read_collection(inputs)
+        if collection.problems:
+            yield RecognizedPage(Page(""), (), problems=tuple(collection.problems))
+        yield from thread_map(
+            lambda page: self._read_page(page, layout, nbest), collection.pages, jobs
+        )
+
+    def _read_page(self, page: Page, layout: LayoutChoice, nbest: int) -> RecognizedPage:
+        cut = cut_page(page, layout)
+        lines, problems, previous = [], list(cut.problems), ""
+        for line in cut.lines:
+            try:
+                result = self._read_line(line, cut.size, previous, nbest)
+            except InputError as error:
+                problems.append(str(error))
+                continue
+            lines.append(RecognizedLine(line.line, result))
+            previous = result.text
+        return RecognizedPage(page, tuple(lines), cut.size, tuple(problems))
+
+    def _read_line(
+        self, cut: CutLine, page_size: tuple[int, int] | None, previous: str, nbest: int
+    ) -> Transcription:
+        if nbest < 0:
+            raise ValueError(f"nbest cannot be negative, as {nbest} is")
+        line = prepare_line(cut, page_size)
+        if line is None:
+            return Transcription()
+        model = self._model
+        scores = model.emissions.scores(line.normalized.ink, model.settings.prior_scale)
+        result = self._decoder.search(
+            scores, model.settings, history_after(previous, model.language)
+        )
+        if not result.complete:
+            log.warning("%s: no word of the lexicon fits the end of the line", cut.line.id)
+        return transcription(model, line, scores, result, nbest)
+
+
+def _words(source: Words) -> list[str]:
+    words = read_word_list(source) if isinstance(source, str | os.PathLike) else source
+    return [visual_order(normalize(word)) for word in words]
+
+
+def _name(image: ImageSource) -> str:
+    return str(image) if isinstance(image, str | os.PathLike) else "image"

@@ -1,0 +1,83 @@
+"""How likely each word of the best path is to be right: a logistic model on a few clues."""
+
+import numpy as np
+
+from hwr.arrays import Array
+from hwr.search.decoder import Path, SearchResult
+from hwr.search.lattice import edge_posteriors
+
+CLUES = ("bias", "support", "broad support", "frame support", "misfit", "spelled", "length", "lm")
+DEFAULT_CALIBRATION = (0.0, 0.2, 0.3, 0.3, -0.3, -0.5, 0.0, 0.0)
+
+_POSTERIOR_SCALES = (1.0, 0.4)
+"""In units of 1 / lm_scale. The second gives a voice to rivals that are far behind."""
+_PULL_TO_DEFAULT = 2.0
+
+
+def clues(result: SearchResult, path: Path, scores: Array) -> Array:
+    """float[words, len(CLUES)] for the words of `path`, found in scores[frames, states]."""
+    lm_scale = result.settings.lm_scale
+    sharp, broad = (_agreement(result, path, scale / lm_scale) for scale in _POSTERIOR_SCALES)
+    ideal = np.append(0, np.cumsum(scores.max(axis=1)))
+    position = {token.edge: index for index, token in enumerate(path.tokens)}
+    rows = []
+    for word in path.words():
+        start, stop = word[0].start, word[-1].stop
+        # A doubtful space on either side puts the word in doubt too.
+        around = path.tokens[max(position[word[0].edge] - 1, 0) : position[word[-1].edge] + 2]
+        misfit = (ideal[stop] - ideal[start] - sum(token.optical for token in word)) / lm_scale
+        letters = sum(len(token.text) for token in word)
+        rows.append(
+            (
+                1.0,
+                _logit(min(sharp[token.start : token.stop].max() for token in around)),
+                _logit(min(broad[token.start : token.stop].max() for token in around)),
+                _logit(broad[start:stop].mean()),
+                np.log1p(max(misfit, 0)),
+                any(token.spelled for token in word),
+                np.log(letters),
+                sum(token.language + token.spelling for token in word) / (letters + 2),
+            )
+        )
+    return np.array(rows, float).reshape(-1, len(CLUES))
+
+
+def confidences(word_clues: Array, calibration: tuple[float, ...] | Array) -> Array:
+    return np.asarray(0.5 + 0.5 * np.tanh(word_clues @ np.asarray(calibration) / 2))
+
+
+def calibrate(word_clues: Array, right: Array) -> tuple[float, ...]:
+    """Logistic regression by Newton's method, held near the default when the words are few."""
+    weights = default = np.array(DEFAULT_CALIBRATION)
+    for _ in range(60):
+        chance = confidences(word_clues, weights)
+        gradient = word_clues.T @ (chance - right) + _PULL_TO_DEFAULT * (weights - default)
+        hessian = (word_clues.T * (chance * (1 - chance))) @ word_clues
+        step = np.linalg.solve(hessian + _PULL_TO_DEFAULT * np.eye(len(weights)), gradient)
+        weights = weights - step / max(1.0, 2 * np.abs(step).max())
+    return tuple(weights.tolist())
+
+
+def _agreement(result: SearchResult, path: Path, scale: float) -> Array:
+    """For each frame, the posterior of all edges that read there what `path` reads."""
+    nodes, edges, _ = result.lattice
+    posteriors = edge_posteriors(nodes, edges, scale)
+    likely = np.flatnonzero(posteriors > 1e-5)
+
+    def identity(indices: Array) -> Array:
+        sources = edges["source"][indices]
+        spaced = nodes["spaced"][sources] | (sources == 0)
+        letters = edges["letters"][indices].astype(np.int64)
+        return np.where(letters == 0, 0, 2 * letters + spaced)
+
+    lengths = [token.stop - token.start for token in path.tokens]
+    read = np.repeat(identity(np.array([token.edge for token in path.tokens], int)), lengths)
+    frames = np.arange(len(read))[:, None]
+    start, stop = (nodes["frame"][edges[end][likely]] for end in ("source", "target"))
+    agrees = (start <= frames) & (frames < stop) & (identity(likely) == read[:, None])
+    return np.asarray(agrees @ posteriors[likely])
+
+
+def _logit(chance: float) -> float:
+    chance = min(max(chance, 1e-3), 1 - 1e-3)
+    return float(np.log(chance / (1 - chance)))

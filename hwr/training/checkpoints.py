@@ -1,0 +1,61 @@
+"""Saved stages of a training run, so that one that was killed goes on where it stopped."""
+
+import logging
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from hwr.archive import Archive, read_archive, write_archive
+from hwr.arrays import Array
+from hwr.emissions import Emissions
+from hwr.errors import InputError
+from hwr.files import make_folder
+from hwr.hmm.topology import Topology
+from hwr.modelfile import pack_optical, unpack_optical
+
+log = logging.getLogger(__name__)
+
+
+class Checkpoints:
+    """A folder beside the model. Checkpoints count only for the run with their `fingerprint`."""
+
+    def __init__(self, output: Path) -> None:
+        self.folder = output.with_name(output.name + ".checkpoints")
+        self.fingerprint = ""
+        make_folder(self.folder)
+
+    def save(self, stage: str, header: dict[str, Any], arrays: dict[str, Array]) -> None:
+        header = header | {"fingerprint": self.fingerprint}
+        write_archive(self.folder / f"{stage}.stage", header, arrays, compress=False)
+
+    def load(self, stage: str) -> Archive | None:
+        path = self.folder / f"{stage}.stage"
+        if not path.exists():
+            return None
+        try:
+            archive = read_archive(path, "a checkpoint")
+        except InputError as error:
+            log.warning("%s; this stage starts again", error)
+            return None
+        if archive.header.get("fingerprint") != self.fingerprint:
+            log.info("The data or options have changed since %s: this stage starts again.", path)
+            return None
+        log.info("Resuming from %s", path)
+        return archive
+
+    def save_optical(self, stage: str, topology: Topology, emissions: Emissions, step: int) -> None:
+        header, arrays = pack_optical(topology, emissions)
+        self.save(stage, header | {"step": step}, arrays)
+
+    def load_optical(self, stage: str) -> tuple[Topology, Emissions, int] | None:
+        archive = self.load(stage)
+        return archive and (*unpack_optical(*archive), archive.header["step"])
+
+    def remove_if_empty(self) -> None:
+        with suppress(OSError):
+            self.folder.rmdir()
+
+    def remove(self) -> None:
+        for path in (*self.folder.glob("*.stage"), *self.folder.glob(".*.partial")):
+            path.unlink(missing_ok=True)
+        self.remove_if_empty()

@@ -1,0 +1,86 @@
+"""The stage that learns the feature map. It needs PyTorch, which it imports only when run."""
+
+import importlib.util
+import time
+
+from hwr.arrays import Array
+from hwr.emissions import HybridEmissions
+from hwr.errors import InputError
+from hwr.features.convolution import ConvolutionalMap
+from hwr.hmm.topology import Topology, fit_lengths
+from hwr.progress import progress
+from hwr.training.gaussian import grapheme_columns
+from hwr.training.job import Job, Optical
+from hwr.training.schedule import Course, Schedule, adaptation_schedule, fresh_schedule
+
+HOW_TO_INSTALL = 'in hwr\'s folder, run: pip install ".[neural]"'
+
+_COLUMNS_PER_STATE = 5.5
+_SKIP_PENALTY = 0.5
+_SECONDS_BETWEEN_CHECKPOINTS = 20
+
+
+def has_pytorch() -> bool:
+    return importlib.util.find_spec("torch") is not None
+
+
+def check_device(device: str) -> None:
+    if not has_pytorch():
+        raise InputError(f"training a convolutional map needs PyTorch; {HOW_TO_INSTALL}")
+    from hwr.training.neural.trainer import has_cuda
+
+    if device == "cuda" and not has_cuda():
+        raise InputError("--device cuda: PyTorch finds no CUDA device on this machine")
+
+
+def fresh_course(job: Job) -> Course:
+    """The baseline's alignment, and a topology fitted to it at the network's frame rate."""
+    bounds = grapheme_columns(job)
+    alphabet = job.samples.alphabet()
+    units = job.units(Topology(alphabet, (), 0))
+    lengths = fit_lengths(units, bounds, len(alphabet), _COLUMNS_PER_STATE)
+    return Course(Topology(alphabet, lengths, _SKIP_PENALTY), job.samples.inks, units, bounds)
+
+
+def train_network(job: Job) -> Optical:
+    columns, options = len(job.samples.inks.rows), job.options
+    return follow(job, fresh_course(job), fresh_schedule(columns, options.network, options.epochs))
+
+
+def adapt_network(
+    job: Job, topology: Topology, emissions: HybridEmissions, bounds: list[Array] | None
+) -> Optical:
+    assert isinstance(emissions.features, ConvolutionalMap)
+    shapes = tuple(layer.shape for layer in emissions.features.layers)
+    schedule = adaptation_schedule(len(job.samples.inks.rows), shapes, job.options.epochs)
+    course = Course(topology, job.samples.inks, job.units(topology), bounds)
+    return follow(job, course, schedule, emissions)
+
+
+def follow(
+    job: Job, course: Course, schedule: Schedule, start: HybridEmissions | None = None
+) -> Optical:
+    from hwr.training.neural.trainer import Trainer
+
+    options = job.options
+    trainer = Trainer(
+        course, schedule, start, seed=options.seed, device=options.device, jobs=job.jobs
+    )
+    if saved := job.checkpoints.load("network"):
+        trainer.load_state(saved.arrays)
+    last_saved = time.monotonic()
+    # The total has a little slack for rounding in the sum of shares.
+    with progress("Network", schedule.epochs + 1e-6, done=trainer.epochs_done) as bar:
+
+        def show(share: float, loss: float) -> None:
+            epoch = f"epoch {trainer.epochs_done + 1} of {schedule.epochs}"
+            bar.set_postfix_str(f"{epoch}, loss {loss:.2f}", refresh=False)
+            bar.update(share)
+
+        while trainer.epochs_done < schedule.epochs:
+            trainer.run_epoch(show)
+            is_last = trainer.epochs_done == schedule.epochs
+            if is_last or time.monotonic() - last_saved >= _SECONDS_BETWEEN_CHECKPOINTS:
+                job.checkpoints.save("network", {}, trainer.state())
+                last_saved = time.monotonic()
+    return Optical(course.topology, trainer.export())

@@ -1,0 +1,76 @@
+"""The language models that training tries, from the transcripts and any further text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from hwr.language.building import build_character_model, build_word_model
+from hwr.language.model import LanguageModel, Mixture
+
+_LEAST_WEIGHT_OF_BASE = 0.15
+"""A base model that explains less of the held-out text is of another language, and left out."""
+_MOST_CHARACTERS_FOR_CHARACTER_MODEL = 5_000_000
+"""With more text than this, and spaces in it, a lexicon has always been better."""
+_LEAST_SHARE_OF_SPACES = 0.05
+_CHARACTER_ORDER = 7
+
+
+@dataclass(frozen=True)
+class LanguageRecipe:
+    """All texts are in visual order."""
+
+    unit: str
+    texts: Sequence[Sequence[str]]
+    alphabet: tuple[str, ...]
+    lexicon_size: int
+    closed: bool
+    base: LanguageModel | None
+
+    def build(
+        self,
+        transcripts: Sequence[str],
+        heldout: Sequence[str] = (),
+        mixture: Mixture | None = None,
+    ) -> LanguageModel:
+        """`heldout` fits the weights of the sources, unless `mixture` gives them."""
+        sources = [transcripts, *self.texts]
+        if self.unit == "characters":
+            return build_character_model(
+                sources,
+                alphabet=self.alphabet,
+                order=_CHARACTER_ORDER,
+                heldout=heldout,
+                base=self.base,
+                mixture=mixture,
+            )
+        model = build_word_model(
+            sources,
+            alphabet=self.alphabet,
+            lexicon_size=self.lexicon_size,
+            heldout=heldout,
+            base=self.base,
+            mixture=mixture,
+        )
+        return model.closed() if self.closed else model
+
+
+def candidates(
+    recipe: LanguageRecipe, transcripts: Sequence[str], heldout: Sequence[str]
+) -> list[tuple[LanguageRecipe, LanguageModel]]:
+    """A model of words, and one of characters where that may win, each with its recipe."""
+    length = sum(len(line) for text in (transcripts, *recipe.texts) for line in text)
+    spaces = sum(line.count(" ") for line in transcripts) / sum(map(len, transcripts))
+    units = ["words"]
+    if not recipe.closed and (
+        length <= _MOST_CHARACTERS_FOR_CHARACTER_MODEL or spaces < _LEAST_SHARE_OF_SPACES
+    ):
+        units.append("characters")
+    built = []
+    for unit in units:
+        base = recipe.base if recipe.base and recipe.base.unit == unit else None
+        variant = replace(recipe, unit=unit, base=base)
+        model = variant.build(transcripts, heldout)
+        if base and model.mixture and model.mixture.weights[-1] < _LEAST_WEIGHT_OF_BASE:
+            variant = replace(variant, base=None)
+            model = variant.build(transcripts, heldout)
+        built.append((variant, model))
+    return built

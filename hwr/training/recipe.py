@@ -1,0 +1,253 @@
+"""The whole recipe, from transcribed lines to a model file."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from hwr.corpus.collection import read_collection
+from hwr.corpus.marks import MarkRules
+from hwr.errors import InputError
+from hwr.export.naming import check_not_input
+from hwr.files import PathLike, check_writable, read_text
+from hwr.hmm.alignment_file import write_alignments
+from hwr.model import Model
+from hwr.modelfile import load_model, model_path, save_model
+from hwr.search.decoder import Decoder
+from hwr.text import normalize, visual_order
+from hwr.training import review
+from hwr.training.checkpoints import Checkpoints
+from hwr.training.devset import DevSet
+from hwr.training.frames import spread_over
+from hwr.training.job import (
+    Device,
+    Features,
+    Job,
+    NetworkSize,
+    Normalization,
+    Optical,
+    Options,
+    Solver,
+)
+from hwr.training.language import LanguageRecipe, candidates
+from hwr.training.optical import choose_features, learns_map, train_optical
+from hwr.training.samples import Samples, Survey, hold_out, read_samples
+from hwr.training.tuning import starting_settings, tune
+from hwr.version import VERSION
+
+log = logging.getLogger(__name__)
+
+Paths = PathLike | Iterable[PathLike]
+
+_MOST_DEV_LINES = 1000
+_SUSPECTS = 10
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    wer: float
+    cer: float
+    """In percent, on the held-out lines, with words split at white space."""
+    training_lines: int
+    heldout_lines: int
+    suspects: tuple[tuple[str, str], ...]
+    """The ids and texts of the lines whose transcripts fit their images worst, the worst first."""
+    problems: tuple[str, ...]
+    """A message for each file or line that was skipped."""
+
+
+def train(
+    data: Paths,
+    output: PathLike,
+    *,
+    dev: Paths | None = None,
+    text: Paths = (),
+    features: Features | None = None,
+    base: PathLike | None = None,
+    marks: Mapping[str, str] | None = None,
+    lexicon_size: int = 100_000,
+    closed_vocabulary: bool = False,
+    epochs: int | None = None,
+    network: NetworkSize = "standard",
+    normalization: Normalization = "whiten",
+    solver: Solver = "minibatch",
+    alignments: PathLike | None = None,
+    note: str = "",
+    device: Device = "cpu",
+    seed: int = 0,
+    jobs: int | None = None,
+) -> TrainingResult:
+    """Train a model and write it to `output`. A run that was stopped resumes when started again.
+
+    The arguments are the options of `hwr train`, with `base` for `--from` and `marks` for `--map`.
+    Progress is shown if the `hwr` logger is set to INFO.
+    """
+    data, dev, text = _listed(data), None if dev is None else _listed(dev), _listed(text)
+    start = None if base is None else load_model(base)
+    chosen = cast(Features, choose_features(features, start))
+    options = Options(chosen, epochs, network, normalization, solver, device, seed)
+    with_pytorch = learns_map(options, start)
+    if lexicon_size < 1:
+        raise InputError(f"the lexicon's size must be at least 1, not {lexicon_size}")
+    inputs = [*data, *(dev or ()), *text, *([] if base is None else [model_path(base)])]
+    _check_outputs(
+        [output] if alignments is None else [output, alignments], data + (dev or []), inputs
+    )
+    texts = [[visual_order(normalize(row)) for row in read_text(p).split("\n")] for p in text]
+    rules = MarkRules(dict(marks)) if marks is not None else start.marks if start else MarkRules()
+
+    checkpoints, survey = Checkpoints(Path(output)), Survey()
+    try:
+        everything, training, heldout = _read(
+            data, dev, rules, survey, seed, jobs, checkpoints.folder
+        )
+        checkpoints.fingerprint = _fingerprint(training, options, with_pytorch, base)
+        optical = train_optical(Job(training, options, checkpoints, jobs), start, with_pytorch)
+
+        recipe = LanguageRecipe(
+            "words",
+            texts,
+            optical.topology.alphabet,
+            lexicon_size,
+            closed_vocabulary,
+            start and start.language,
+        )
+        dev_set = DevSet(heldout, optical.emissions, jobs, checkpoints.folder)
+        model, measured = _add_language(optical, recipe, training, everything, dev_set)
+        about = _about(everything, heldout, measured, text, base, start, note)
+        model = replace(model, marks=rules, about=about)
+        save_model(model, output)
+        suspects = _review_transcripts(model, everything, alignments, jobs)
+    except OSError as error:
+        raise InputError(f"{error.filename or checkpoints.folder}: {error.strerror}") from error
+    finally:
+        checkpoints.remove_if_empty()
+    checkpoints.remove()
+    return TrainingResult(
+        measured.wer, measured.cer, len(training), len(heldout), suspects, tuple(survey.problems)
+    )
+
+
+def _listed(paths: Paths) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def _check_outputs(outputs: list[PathLike], data: list[PathLike], inputs: list[PathLike]) -> None:
+    if len({Path(output).resolve() for output in outputs}) < len(outputs):
+        raise InputError(f"{outputs[0]}: cannot hold both the model and the alignments")
+    for output in map(Path, outputs):
+        check_writable(output)
+        if output.exists():
+            check_not_input(output, read_collection(data).pages, map(Path, inputs))
+
+
+def _read(
+    data: list[PathLike],
+    dev: list[PathLike] | None,
+    rules: MarkRules,
+    survey: Survey,
+    seed: int,
+    jobs: int | None,
+    folder: Path,
+) -> tuple[Samples, Samples, Samples]:
+    """Return all lines of `data`, the lines to train on, and the lines to tune on."""
+    everything = training = read_samples(data, rules, survey, jobs=jobs, folder=folder)
+    given = dev and read_samples(dev, rules, survey, jobs=jobs, folder=folder, keep_all=True)
+    for problem in survey.problems:
+        log.warning("%s", problem)
+    if len(everything) < 2:
+        names = ", ".join(map(str, data))
+        raise InputError(
+            f"{names}: training needs at least two usable lines, and found {len(everything)}"
+        )
+    if dev is None:
+        held = hold_out(everything.lines, seed)
+        training = everything.select(np.flatnonzero(~held), folder)
+        heldout = everything.select(np.flatnonzero(held), folder)
+    elif not given:
+        raise InputError(f"--dev {', '.join(map(str, dev))}: holds no usable line")
+    else:
+        heldout = given.select(spread_over(len(given), _MOST_DEV_LINES), folder)
+    log.info(
+        "Lines: %d to train on, %d to tune on, %d skipped, %d without a transcript.",
+        len(training),
+        len(heldout),
+        len(survey.problems),
+        survey.untranscribed,
+    )
+    return everything, training, heldout
+
+
+def _fingerprint(
+    samples: Samples, options: Options, with_pytorch: bool, base: PathLike | None
+) -> str:
+    """A digest of all that the optical model depends on."""
+    digest = hashlib.sha256(repr((VERSION, options, with_pytorch)).encode())
+    digest.update(repr([line.text for line in samples.lines]).encode())
+    digest.update(samples.inks.starts.data)
+    digest.update(samples.inks.rows.data)
+    if base is not None:
+        digest.update(model_path(base).read_bytes())
+    return digest.hexdigest()
+
+
+def _add_language(
+    optical: Optical, recipe: LanguageRecipe, training: Samples, everything: Samples, dev: DevSet
+) -> tuple[Model, review.DevResult]:
+    """Choose and tune a language model that has not seen `dev`; then give it all transcripts."""
+    log.info("Building the language model.")
+    heldout = [visual_order(line.text) for line in dev.lines]
+    tried = []
+    for variant, language in candidates(recipe, _transcripts(training), heldout):
+        decoder = Decoder(optical.topology, language)
+        tried.append(
+            (tune(dev, decoder, starting_settings(optical.emissions.name)), variant, decoder)
+        )
+    (settings, _), variant, decoder = min(tried, key=lambda entry: entry[0].errors)
+    measured = review.evaluate(dev, decoder, settings)
+    language = decoder.language
+    if everything is not training:
+        language = variant.build(_transcripts(everything), mixture=language.mixture)
+    return Model(*optical, language, settings, measured.calibration), measured
+
+
+def _transcripts(samples: Samples) -> list[str]:
+    return [visual_order(line.text) for line in samples.lines]
+
+
+def _review_transcripts(
+    model: Model, samples: Samples, alignments: PathLike | None, jobs: int | None
+) -> tuple[tuple[str, str], ...]:
+    fits = list(review.fits(model, samples, jobs))
+    if alignments is not None:
+        rows = ((f.line.id, f.line.text, f.alignment.states) for f in fits if f.alignment)
+        write_alignments(alignments, model.topology, model.emissions.columns_per_frame, rows)
+    worst = sorted(fits, key=lambda fit: -fit.misfit)[: min(_SUSPECTS, len(fits) // 4 + 1)]
+    return tuple((fit.line.id, fit.line.text) for fit in worst)
+
+
+def _about(
+    samples: Samples,
+    heldout: Samples,
+    measured: review.DevResult,
+    texts: Sequence[PathLike],
+    base: PathLike | None,
+    start: Model | None,
+    note: str,
+) -> dict[str, str]:
+    about = {
+        "trained on": f"{len(samples):,} lines",
+        "further text": ", ".join(Path(path).name for path in texts),
+        "held out": f"{len(heldout):,} lines: WER {measured.wer:.1f}%, CER {measured.cer:.1f}%",
+        "note": note,
+    }
+    if base is not None and start is not None:
+        # The terms of the data behind a model pass on to those made from it.
+        inherited = [Path(base).name, start.about.get("note"), start.about.get("adapted from")]
+        about["adapted from"] = ": ".join(filter(None, inherited))
+    return {name: value for name, value in about.items() if value}

@@ -1,0 +1,72 @@
+"""What is measured on a finished model: its errors, its confidences, and its ground truth."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from hwr.arrays import Array
+from hwr.hmm.alignment import Alignment, align
+from hwr.model import Model
+from hwr.parallel import thread_map
+from hwr.progress import progress
+from hwr.search.confidence import calibrate, clues
+from hwr.search.decoder import Decoder, SearchResult
+from hwr.search.settings import SearchSettings
+from hwr.text import visual_order
+from hwr.training.devset import DevSet
+from hwr.training.samples import Sample, Samples
+
+
+class DevResult(NamedTuple):
+    wer: float
+    cer: float
+    calibration: tuple[float, ...]
+
+
+class Fit(NamedTuple):
+    """How a transcript suits its image."""
+
+    line: Sample
+    alignment: Alignment | None
+    misfit: float
+    """The log score lost against the best state of every frame, for each character."""
+
+
+def right_words(reference: str, hypothesis: str) -> Array:
+    """Which of the hypothesis's words an edit alignment with the reference leaves unchanged."""
+    right = np.ones(len(hypothesis.split()), bool)
+    for edit in Levenshtein.editops(reference.split(), hypothesis.split()):
+        if edit.tag != "delete":
+            right[edit.dest_pos] = False
+    return right
+
+
+def evaluate(dev: DevSet, decoder: Decoder, settings: SearchSettings) -> DevResult:
+    def read(index: int, scores: Array, result: SearchResult) -> tuple[str, Array, Array]:
+        path = result.best()
+        right = right_words(visual_order(dev.lines[index].text), path.text)
+        return path.text, clues(result, path, scores), right
+
+    texts, word_clues, right = zip(*dev.search(decoder, settings, read), strict=True)
+    calibration = calibrate(np.concatenate(word_clues), np.concatenate(right))
+    return DevResult(*dev.error_rates(texts), calibration)
+
+
+def fits(model: Model, samples: Samples, jobs: int | None) -> Iterator[Fit]:
+    """Align each line whose characters the model knows."""
+    topology = model.topology
+
+    def fit(index: int) -> Fit:
+        line = samples.lines[index]
+        scores = model.emissions.scores(samples.ink(index), model.settings.prior_scale)
+        alignment = align(scores, topology.chain(topology.units(line.graphemes)))
+        lost = scores.max(axis=1).sum() - (alignment.score if alignment else -np.inf)
+        # A few characters more, so that one hard letter does not condemn a short line.
+        return Fit(line, alignment, float(lost) / (len(line.graphemes) + 10))
+
+    known = topology.unit_of_grapheme.keys()
+    chosen = [index for index, line in enumerate(samples.lines) if known >= set(line.graphemes)]
+    results: Iterable[Fit] = thread_map(fit, chosen, jobs)
+    yield from progress("Checking transcripts", len(chosen), results)
