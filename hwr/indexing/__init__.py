@@ -1,0 +1,1 @@
+"""Finding words in the ink, even where the best transcript has them wrong."""

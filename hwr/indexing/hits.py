@@ -1,0 +1,30 @@
+"""What a search of an index returns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from hwr.results import Box
+
+
+@dataclass(frozen=True)
+class HitPart:
+    """The part of a hit that lies on one line."""
+
+    line: str
+    """The line's id."""
+    image: Path
+    image_index: int
+    """Which page of a multi-page TIFF or PDF, counted from 0."""
+    box: Box
+    transcript: str
+    """The best reading of the whole line, which need not hold the query."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    text: str
+    """What was found, as it is most likely written."""
+    probability: float
+    page: str
+    parts: tuple[HitPart, ...]
+    """One, unless the hit runs on into the next line."""
