@@ -3,8 +3,11 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
+from hwr.batch.running import Failure, map_pages
 from hwr.corpus.collection import read_collection
 from hwr.corpus.records import Page
 from hwr.errors import InputError
@@ -16,7 +19,6 @@ from hwr.lines import prepare_line
 from hwr.model import Model
 from hwr.modelfile import load_model
 from hwr.pages import CutLine, LayoutChoice, cut_image, cut_page
-from hwr.parallel import thread_map
 from hwr.results import RecognizedLine, RecognizedPage, Transcription
 from hwr.search.decoder import Decoder
 from hwr.text import normalize, visual_order
@@ -34,6 +36,9 @@ class Recognizer:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._decoder = Decoder(model.topology, model.language)
+
+    def __reduce__(self) -> tuple[type, tuple[Model]]:
+        return type(self), (self._model,)
 
     @classmethod
     def load(
@@ -79,21 +84,30 @@ class Recognizer:
         layout: LayoutChoice = "auto",
         nbest: int = 0,
         jobs: int | None = None,
+        scheduler: str | None = None,
     ) -> Iterator[RecognizedPage]:
         """Read images, PDFs, manifests, PAGE and ALTO files, or folders of these, in order.
 
         layout: whether a bare image is a "line" or a "page".
         jobs: the number of threads, by default one a core. Results do not depend on it.
+        scheduler: the address of a Dask cluster to use in place of threads.
 
         What cannot be read is reported in `problems`, and the rest is done. Files that hold no
         page at all are reported first, in a result without lines.
         """
+        if nbest < 0:
+            raise ValueError(f"nbest cannot be negative, as {nbest} is")
         collection = read_collection(inputs)
         if collection.problems:
             yield RecognizedPage(Page(""), (), problems=tuple(collection.problems))
-        yield from thread_map(
-            lambda page: self._read_page(page, layout, nbest), collection.pages, jobs
-        )
+        read = partial(Recognizer._read_page, layout=layout, nbest=nbest)
+        results = map_pages(read, self, collection.pages, jobs=jobs, scheduler=scheduler)
+        with closing(results):
+            for page, result in zip(collection.pages, results, strict=True):
+                if isinstance(result, Failure):
+                    yield RecognizedPage(page, (), problems=(result.problem,))
+                else:
+                    yield replace(result, page=page)
 
     def _read_page(self, page: Page, layout: LayoutChoice, nbest: int) -> RecognizedPage:
         cut = cut_page(page, layout)

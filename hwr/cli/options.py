@@ -35,3 +35,9 @@ def add_layout(parser: argparse.ArgumentParser) -> None:
         default="auto",
         help="whether a bare image is one line or a page (default: detected)",
     )
+
+
+def add_scheduler(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="run on this Dask cluster, not on local threads"
+    )

@@ -1,0 +1,1 @@
+"""Work on whole collections: on threads or a cluster, and with results that are never lost."""
