@@ -5,6 +5,8 @@ from typing import Any
 
 # Each public name is imported on first use, so that the command line starts at once.
 _MODULES = {
+    "Hit": "hwr.indexing.hits",
+    "Index": "hwr.indexing.index",
     "InputError": "hwr.errors",
     "Reading": "hwr.results",
     "RecognizedLine": "hwr.results",
@@ -17,6 +19,9 @@ _MODULES = {
     "train": "hwr.training.recipe",
     "Score": "hwr.scoring.report",
     "score": "hwr.scoring.report",
+    "write_review_page": "hwr.reports.review",
+    "write_score_page": "hwr.reports.errors",
+    "write_search_page": "hwr.reports.hits",
 }
 
 __all__ = sorted(_MODULES)

@@ -1,0 +1,37 @@
+"""`hwr index`: make handwriting searchable."""
+
+import argparse
+
+from hwr.cli.options import add_jobs, add_layout, add_model, add_scheduler
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "inputs",
+        nargs="+",
+        metavar="COLLECTION",
+        help="images, PDFs, manifests, PAGE, ALTO, folders",
+    )
+    add("-o", "--output", required=True, metavar="INDEX", help="the index to make, or to add to")
+    add_model(parser)
+    add_layout(parser)
+    add_jobs(parser)
+    add_scheduler(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from hwr.indexing.index import Index
+
+    result = Index(options.output).add(
+        options.inputs,
+        model=options.model,
+        layout=options.layout,
+        jobs=options.jobs,
+        scheduler=options.scheduler,
+    )
+    if not result.pages and not result.unchanged:
+        return 2
+    print(f"Pages added: {result.pages:,}. Lines: {result.lines:,}.", end=" ")
+    print(f"Pages already there: {result.unchanged:,}.")
+    return 1 if result.problems else 0

@@ -1,0 +1,63 @@
+"""`hwr search`: find a word or phrase in an index."""
+
+import argparse
+import json
+import logging
+import sys
+from dataclasses import asdict
+
+from hwr.cli.options import positive_integer
+
+log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("index", metavar="INDEX", help="a file made by hwr index")
+    add("query", nargs="+", metavar="QUERY", help="a word or phrase; punctuation is ignored")
+    add("--prefix", action="store_true", help="the last word may go on")
+    add("--match-case", action="store_true", help="tell capitals from small letters")
+    add("--match-accents", action="store_true", help="tell accented letters from plain ones")
+    add(
+        "--limit",
+        type=positive_integer,
+        default=20,
+        metavar="N",
+        help="at most N hits (default: %(default)s)",
+    )
+    add(
+        "--min-probability",
+        type=float,
+        default=0.001,
+        metavar="P",
+        help="lower finds more, with more false hits (default: %(default)s)",
+    )
+    add("--json", action="store_true", help="print an object a hit")
+
+
+def run(options: argparse.Namespace) -> int:
+    from hwr.indexing.index import Index
+
+    query = " ".join(options.query)
+    hits = Index(options.index).search(
+        query,
+        limit=options.limit,
+        min_probability=options.min_probability,
+        prefix=options.prefix,
+        match_case=options.match_case,
+        match_accents=options.match_accents,
+    )
+    for hit in hits:
+        if options.json:
+            row = json.dumps(asdict(hit), ensure_ascii=False, default=str)
+        else:
+            boxes = " ".join(",".join(map(str, part.box)) for part in hit.parts)
+            context = " / ".join(part.transcript for part in hit.parts)
+            fields = f"{hit.probability:.3g}", hit.text, hit.parts[0].line, boxes, context
+            row = "\t".join(fields)
+        sys.stdout.buffer.write(f"{row}\n".encode(errors="backslashreplace"))
+    if not hits:
+        log.info("No hits.")
+    elif len(hits) == options.limit:
+        log.info("These are the best %d hits; --limit shows more.", options.limit)
+    return 0

@@ -1,0 +1,79 @@
+"""Bringing an index up to date with a collection."""
+
+import hashlib
+import logging
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+from hwr.batch.running import Failure, map_pages
+from hwr.corpus.collection import read_collection
+from hwr.corpus.records import Page
+from hwr.files import PathLike
+from hwr.indexing import database
+from hwr.indexing.spotting import Spotter
+from hwr.modelfile import load_model, model_path
+from hwr.pages import LayoutChoice
+from hwr.progress import progress
+
+log = logging.getLogger(__name__)
+
+
+def add_pages(
+    path: Path,
+    inputs: PathLike | Iterable[PathLike],
+    model: PathLike | None,
+    layout: LayoutChoice,
+    jobs: int | None,
+    scheduler: str | None,
+) -> tuple[int, int, int, tuple[str, ...]]:
+    """Return the numbers of pages read, of their lines and of unchanged pages, and the problems."""
+    collection = read_collection(inputs)
+    problems = collection.problems
+    for problem in problems:
+        log.warning("%s", problem)
+    if not collection.pages:
+        return 0, 0, 0, tuple(problems)
+    spotter = Spotter(load_model(model), layout)
+    reader = hashlib.sha256(model_path(model).read_bytes()).hexdigest() + layout
+    folder = path.resolve().parent
+    done = lines = 0
+    with database.opened(path, create=True) as connection:
+        known = database.digests(connection)
+        due = [
+            (page, digest)
+            for page in collection.pages
+            if (digest := _digest(page, reader)) != known.get(database.source_of(page, folder))
+        ]
+        pages = (page for page, _ in due)
+        results = map_pages(Spotter.spot_page, spotter, pages, jobs=jobs, scheduler=scheduler)
+        with closing(results):
+            for (page, digest), result in progress("Indexing", len(due), zip(due, results)):  # noqa: B905
+                faults = [result.problem] if isinstance(result, Failure) else result.problems
+                for problem in faults:
+                    log.warning("%s", problem)
+                problems += faults
+                if isinstance(result, Failure) or (faults and not result.lines):
+                    continue
+                # Without its digest, a page that was read only in part is tried again next time.
+                database.store_page(
+                    connection, folder, page, "" if faults else digest, result.lines
+                )
+                done, lines = done + 1, lines + len(result.lines)
+    return done, lines, len(collection.pages) - len(due), tuple(problems)
+
+
+def _digest(page: Page, reader: str) -> str:
+    """Changes with the page's images, with its lines' outlines, and with what reads it."""
+    images = [page.image] if page.image else [line.image for line in page.lines if line.image]
+    outlines = [(line.polygon, line.baseline) for line in page.lines]
+    facts = reader, outlines, [_size_and_time(image) for image in images]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
+
+
+def _size_and_time(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, int(status.st_mtime)

@@ -1,0 +1,167 @@
+"""The index file: opening it, and writing pages to it. docs/searching.md describes the format."""
+
+import json
+import os
+import sqlite3
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from hwr.corpus.records import Page
+from hwr.errors import InputError
+from hwr.files import check_writable, relative_path
+from hwr.indexing.records import LETTER, Spot, SpottedLine
+from hwr.results import Box
+from hwr.version import VERSION
+
+APPLICATION_ID = int.from_bytes(b"hwrx")
+FORMAT_VERSION = 1
+LIKELY = 0.01
+"""Only terms that reach this probability somewhere stand in for a query that is spelled alike."""
+
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE IF NOT EXISTS pages (
+    id INTEGER PRIMARY KEY, source BLOB NOT NULL UNIQUE, name BLOB NOT NULL, digest TEXT NOT NULL,
+    start INTEGER NOT NULL, stop INTEGER NOT NULL
+);
+CREATE TABLE IF NOT EXISTS lines (
+    id INTEGER PRIMARY KEY, page INTEGER NOT NULL, name BLOB NOT NULL, image BLOB NOT NULL,
+    image_index INTEGER NOT NULL, transcript TEXT NOT NULL
+);
+CREATE TABLE IF NOT EXISTS spots (
+    start INTEGER, term TEXT, stop INTEGER, probability REAL NOT NULL, forms TEXT,
+    line INTEGER NOT NULL, boxes BLOB NOT NULL, PRIMARY KEY (start, term, stop)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS terms (
+    term TEXT PRIMARY KEY, count INTEGER NOT NULL, best REAL NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS pages_by_stop ON pages (stop);
+CREATE INDEX IF NOT EXISTS lines_by_page ON lines (page);
+CREATE INDEX IF NOT EXISTS spots_by_term ON spots (term, probability DESC);
+CREATE INDEX IF NOT EXISTS likely_terms ON terms (length(term), term, best) WHERE best >= {LIKELY};
+COMMIT;
+"""
+_BOX = struct.Struct("<4i")
+_BETWEEN_PAGES = 10 * LETTER
+_WAIT_SECONDS = 60
+
+
+@contextmanager
+def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+    """Open an index, and turn whatever SQLite objects to into an InputError."""
+    if not path.is_file():
+        if not create:
+            raise InputError(f"{path}: no such file; `hwr index` makes an index")
+        check_writable(path)
+    # Even a search opens it for writing if it may, to undo the half page of a killed run.
+    uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+    try:
+        with closing(sqlite3.connect(uri, _WAIT_SECONDS, uri=True)) as connection:
+            connection.execute("PRAGMA trusted_schema = OFF")
+            if create and not _pragma(connection, "page_count") and not path.stat().st_size:
+                connection.executescript(_SCHEMA)
+            if _pragma(connection, "application_id") != APPLICATION_ID:
+                raise InputError(f"{path}: is not an hwr index")
+            if (version := _pragma(connection, "user_version")) > FORMAT_VERSION:
+                raise InputError(
+                    f"{path}: has index format {version}; this is hwr {VERSION}, which reads "
+                    f"formats up to {FORMAT_VERSION}. Upgrade hwr."
+                )
+            yield connection
+    except sqlite3.Error as error:
+        raise InputError(f"{path}: cannot be used as an index: {error}") from error
+
+
+def _pragma(connection: sqlite3.Connection, name: str) -> int:
+    return int(connection.execute(f"PRAGMA {name}").fetchone()[0])
+
+
+def source_of(page: Page, folder: Path) -> bytes:
+    """What an index in `folder` knows a page by, however its path was typed."""
+    image = page.image or page.lines[0].image
+    name = relative_path(image, folder) if image else page.id
+    return os.fsencode(f"{name}#{page.image_index}")
+
+
+def digests(connection: sqlite3.Connection) -> dict[bytes, str]:
+    return dict(connection.execute("SELECT source, digest FROM pages"))
+
+
+def store_page(
+    connection: sqlite3.Connection,
+    folder: Path,
+    page: Page,
+    digest: str,
+    lines: Sequence[SpottedLine],
+) -> None:
+    """Write a page, in place of an earlier reading of it, in one transaction."""
+    source = source_of(page, folder)
+    images = {line.id: line.image for line in page.lines}
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        _remove_page(connection, source)
+        [last] = connection.execute("SELECT max(stop) FROM pages").fetchone()
+        start = (last or 0) + _BETWEEN_PAGES
+        stop = start + sum(line.length for line in lines)
+        # As bytes, since a file's name need not be valid Unicode.
+        page_id = connection.execute(
+            "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)",
+            (source, os.fsencode(page.id), digest, start, stop),
+        ).lastrowid
+        for line in lines:
+            image = page.image or images[line.id]
+            assert image is not None
+            names = os.fsencode(line.id), os.fsencode(relative_path(image, folder))
+            line_id = connection.execute(
+                "INSERT INTO lines VALUES (NULL, ?, ?, ?, ?, ?)",
+                (page_id, *names, page.image_index, line.transcript),
+            ).lastrowid
+            _store_spots(connection, line_id, start, line.spots)
+            start += line.length
+
+
+def _remove_page(connection: sqlite3.Connection, source: bytes) -> None:
+    # `terms` only guides the search, which figures that are too high do not mislead.
+    removed = connection.execute("SELECT id, start, stop FROM pages WHERE source = ?", (source,))
+    for page_id, start, stop in removed.fetchall():
+        connection.execute("DELETE FROM spots WHERE start BETWEEN ? AND ?", (start, stop))
+        connection.execute("DELETE FROM lines WHERE page = ?", (page_id,))
+        connection.execute("DELETE FROM pages WHERE id = ?", (page_id,))
+
+
+def _store_spots(
+    connection: sqlite3.Connection, line_id: int | None, offset: int, spots: Sequence[Spot]
+) -> None:
+    rows = []
+    for term, start, stop, forms, box, rest in spots:
+        total = sum(forms.values())
+        shares = {form: _rounded(probability / total) for form, probability in forms.items()}
+        listed = None if set(forms) == {term} else json.dumps(shares, separators=(",", ":"))
+        boxes = _BOX.pack(*box) + (_BOX.pack(*rest) if rest else b"")
+        rows.append((offset + start, term, offset + stop, _rounded(total), listed, line_id, boxes))
+    # Of two spots that positions cannot tell apart, the likelier stays.
+    rows.sort(key=lambda row: -row[3])
+    connection.executemany("INSERT OR IGNORE INTO spots VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    connection.executemany(
+        "INSERT INTO terms VALUES (?, 1, ?) "
+        "ON CONFLICT (term) DO UPDATE SET count = count + 1, best = max(best, excluded.best)",
+        [(row[1], row[3]) for row in rows],
+    )
+
+
+def _rounded(probability: float) -> float:
+    """More digits would mean nothing, and ties at 1 let a search for a common word stop early."""
+    return min(float(f"{probability:.3g}"), 1.0)
+
+
+def unpack_boxes(boxes: bytes) -> list[Box]:
+    return list(_BOX.iter_unpack(boxes))
+
+
+def unpack_forms(term: str, forms: str | None) -> dict[str, float]:
+    """Return each way of writing a spot's term, with its share of the spot's probability."""
+    return {term: 1.0} if forms is None else dict(json.loads(forms))

@@ -1,0 +1,234 @@
+"""Finding the likeliest places of a query, without reading more of the index than that takes."""
+
+import heapq
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from hwr.indexing.database import LIKELY, unpack_boxes, unpack_forms
+from hwr.indexing.hits import Hit, HitPart
+from hwr.indexing.records import LETTER, SLACK
+from hwr.indexing.terms import fold
+from hwr.results import Box
+
+_LAST_CHARACTER = "\U0010ffff"
+_COLUMNS = "start, term, stop, probability, forms, line, boxes"
+_LETTERS_PER_EDIT = 3
+_MOST_EDITS = 3
+_EDIT_FACTOR = 0.01
+
+
+@dataclass(frozen=True)
+class Query:
+    words: Sequence[str]
+    prefix: bool = False
+    """Whether the last word may go on."""
+    match_case: bool = False
+    match_accents: bool = False
+
+    def terms(self, index: int) -> tuple[str, str]:
+        """The first and the last term that word `index` can be."""
+        term = fold(self.words[index])
+        return term, term + _LAST_CHARACTER * self._is_open(index)
+
+    def accepts(self, index: int, form: str) -> bool:
+        wanted, form = (
+            fold(word, self.match_case, self.match_accents) for word in (self.words[index], form)
+        )
+        return form.startswith(wanted) if self._is_open(index) else form == wanted
+
+    @property
+    def is_strict(self) -> bool:
+        return self.match_case or self.match_accents
+
+    def _is_open(self, index: int) -> bool:
+        return self.prefix and index == len(self.words) - 1
+
+
+class _Found(NamedTuple):
+    """A spot, taken for a word of the query."""
+
+    start: int
+    stop: int
+    probability: float
+    text: str
+    line: int
+    boxes: bytes
+
+
+class _Ranking:
+    """The best phrases so far. A phrase is as likely as its least likely word."""
+
+    def __init__(self, limit: int | None, least: float) -> None:
+        self._limit, self._least = limit, least
+        self._phrases: dict[int, tuple[float, list[_Found]]] = {}
+        self._best: list[float] = []
+
+    def admits(self, probability: float) -> bool:
+        if len(self._best) == self._limit:
+            return probability > self._best[0]
+        return probability >= self._least and probability > 0
+
+    def add(self, phrase: list[_Found]) -> None:
+        """Readings of one place exclude each other, so their probabilities add up."""
+        probability, start = min(found.probability for found in phrase), phrase[0].start
+        near = (at for at in range(start - SLACK, start + SLACK + 1) if at in self._phrases)
+        if (place := next(near, None)) is not None:
+            before, rival = self._phrases[place]
+            likelier = phrase if probability > before else rival
+            self._phrases[place] = min(before + probability, 1.0), likelier
+        elif self.admits(probability):
+            self._phrases[start] = probability, phrase
+            is_full = len(self._best) == self._limit
+            (heapq.heapreplace if is_full else heapq.heappush)(self._best, probability)
+
+    def ranked(self) -> list[tuple[float, list[_Found]]]:
+        order = sorted(self._phrases.values(), key=lambda item: (-item[0], item[1][0].start))
+        return order[: self._limit]
+
+
+def find(
+    connection: sqlite3.Connection, folder: Path, query: Query, limit: int | None, least: float
+) -> list[Hit]:
+    """Go through the spots of the rarest word, likeliest first, until none can enter the list."""
+    connection.execute("BEGIN")  # One view of the file, though another run adds to it.
+    ranking = _Ranking(limit, least)
+    anchor = _rarest(connection, query)
+    for term, best, weight in _candidates(connection, query, anchor, least):
+        if not ranking.admits(best * weight):
+            break
+        for row in _spots(connection, query, anchor, term, least):
+            if not ranking.admits(row[3] * weight):
+                break
+            if phrase := _phrase(connection, query, anchor, _read(row, query, anchor, weight)):
+                ranking.add(phrase)
+    return [_hit(connection, folder, *item) for item in ranking.ranked()]
+
+
+def _rarest(connection: sqlite3.Connection, query: Query) -> int:
+    if len(query.words) == 1:
+        return 0
+    sql = "SELECT total(count) FROM terms WHERE term BETWEEN ? AND ?"
+    counts = [connection.execute(sql, query.terms(i)).fetchone() for i in range(len(query.words))]
+    return counts.index(min(counts))
+
+
+def _candidates(
+    connection: sqlite3.Connection, query: Query, index: int, least: float
+) -> Iterator[tuple[str, float, float]]:
+    """Yield (term, its best probability, its weight), in falling order of their product."""
+    first, last = query.terms(index)
+    rows = connection.execute(
+        "SELECT term, best, 1.0 FROM terms WHERE term BETWEEN ? AND ? AND best >= ? "
+        "ORDER BY best DESC",
+        (first, last, least),
+    )
+    is_literal = query.is_strict or first != last or first.isdigit()
+    similar = [] if is_literal else _similar(connection, first, least)
+    return heapq.merge(rows, similar, key=lambda candidate: -candidate[1] * candidate[2])
+
+
+def _similar(
+    connection: sqlite3.Connection, term: str, least: float
+) -> list[tuple[str, float, float]]:
+    """Terms spelled almost alike. They find the words that the lattices lack, such as names."""
+    edits = min((len(term) + 1) // _LETTERS_PER_EDIT, _MOST_EDITS) if len(term) > 3 else 0
+    while edits and _EDIT_FACTOR**edits < least:
+        edits -= 1
+    if not edits:
+        return []
+    [listed] = connection.execute(
+        "SELECT group_concat(term, char(10)) FROM terms INDEXED BY likely_terms "
+        f"WHERE length(term) BETWEEN ? AND ? AND best >= {LIKELY}",
+        (len(term) - edits, len(term) + edits),
+    ).fetchone()
+    terms = (listed or "").split("\n")
+    near = process.extract(term, terms, scorer=Levenshtein.distance, score_cutoff=edits, limit=None)
+    sql = "SELECT term, best, ? FROM terms WHERE term = ?"
+    rows = [connection.execute(sql, (_EDIT_FACTOR**d, t)).fetchone() for t, d, _ in near if d]
+    return sorted(rows, key=lambda row: -row[1] * row[2])
+
+
+def _beside(step: int, start: str, stop: str, term: str) -> str:
+    """SQL for the spots of terms :first to :last that follow (step 1) or precede (−1) a place."""
+    if step > 0:
+        place = f"start BETWEEN {stop} - {SLACK} AND {stop} + {SLACK} AND start > {start}"
+    else:
+        # Only starts are indexed. A word is hardly longer than its rival in the best transcript.
+        place = (
+            f"start BETWEEN {start} - {LETTER} * (length({term}) + 3) AND {start} - 1 "
+            f"AND abs(stop - {start}) <= {SLACK}"
+        )
+    return f"FROM spots WHERE {place} AND +term BETWEEN :first AND :last"
+
+
+def _spots(
+    connection: sqlite3.Connection, query: Query, index: int, term: str, least: float
+) -> sqlite3.Cursor:
+    """A term's spots, likeliest first. SQLite drops those without the next word fastest."""
+    step = 1 if index + 1 < len(query.words) else -1
+    first, last = query.terms(index + step)
+    neighbour = _beside(step, "anchor.start", "anchor.stop", ":first")
+    return connection.execute(
+        f"SELECT {_COLUMNS} FROM spots AS anchor WHERE term = :term AND probability >= :least "
+        + (f"AND EXISTS (SELECT 1 {neighbour}) " if len(query.words) > 1 else "")
+        + "ORDER BY probability DESC",
+        {"term": term, "least": least, "first": first, "last": last},
+    )
+
+
+def _read(row: tuple, query: Query, index: int, weight: float = 1.0) -> _Found:
+    start, term, stop, probability, listed, line, boxes = row
+    forms = unpack_forms(term, listed)
+    if query.is_strict:
+        forms = {form: share for form, share in forms.items() if query.accepts(index, form)}
+        weight *= min(sum(forms.values()), 1.0)
+    text = max(forms, key=forms.__getitem__, default="")
+    return _Found(start, stop, probability * weight, text, line, boxes)
+
+
+def _phrase(
+    connection: sqlite3.Connection, query: Query, anchor: int, found: _Found
+) -> list[_Found] | None:
+    """Grow the whole query around one of its words."""
+    words = {anchor: found}
+    for index in (*range(anchor + 1, len(query.words)), *range(anchor - 1, -1, -1)):
+        step = 1 if index > anchor else -1
+        known, (first, last) = words[index - step], query.terms(index)
+        rows = connection.execute(
+            f"SELECT {_COLUMNS} {_beside(step, ':start', ':stop', ':first')}",
+            {"start": known.start, "stop": known.stop, "first": first, "last": last},
+        )
+        choices = [_read(row, query, index) for row in rows]
+        if not choices:
+            return None
+        words[index] = max(choices, key=lambda choice: choice.probability)
+    return [words[index] for index in range(len(words))]
+
+
+def _hit(
+    connection: sqlite3.Connection, folder: Path, probability: float, phrase: list[_Found]
+) -> Hit:
+    boxes: dict[int, list[Box]] = {}
+    for found in phrase:
+        for line, box in enumerate(unpack_boxes(found.boxes), found.line):
+            boxes.setdefault(line, []).append(box)
+    parts = []
+    for line, members in boxes.items():
+        page, name, image, image_index, transcript = connection.execute(
+            "SELECT pages.name, lines.name, image, image_index, transcript "
+            "FROM lines JOIN pages ON pages.id = page WHERE lines.id = ?",
+            (line,),
+        ).fetchone()
+        left, top, right, bottom = zip(*members, strict=True)
+        box = min(left), min(top), max(right), max(bottom)
+        path = Path(os.path.normpath(folder / os.fsdecode(image)))
+        parts.append(HitPart(os.fsdecode(name), path, image_index, box, transcript))
+    text = " ".join(found.text for found in phrase)
+    return Hit(text, probability, os.fsdecode(page), tuple(parts))

@@ -1,0 +1,139 @@
+"""Reading a page into spots: every word that may be there, with its place and probability."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+import numpy as np
+
+from hwr.arrays import Array
+from hwr.corpus.records import Page
+from hwr.errors import InputError
+from hwr.indexing.posteriors import Stretch, stretches, words_in
+from hwr.indexing.records import LETTER, SLACK, Spot, SpottedLine, SpottedPage
+from hwr.indexing.terms import fold
+from hwr.lines import PreparedLine, prepare_line
+from hwr.model import Model
+from hwr.pages import LayoutChoice, cut_page
+from hwr.search.decoder import Decoder, SearchResult
+from hwr.text import is_right_to_left, logical_order
+from hwr.transcribing import history_after
+
+_BEAM_FACTOR = 1.25
+_POSTERIOR_SCALE = 0.6
+"""In units of 1 / lm_scale. Flat posteriors give a voice to words that are far behind."""
+_LEAST_PROBABILITY = 1e-4
+_HYPHENS = frozenset("-‐‑¬=⸗\xad")
+_BREAK_WITHOUT_HYPHEN = 0.1
+_LEAST_BROKEN = 2e-3
+
+
+class Spotter:
+    def __init__(self, model: Model, layout: LayoutChoice = "auto") -> None:
+        self._model, self._layout = model, layout
+        self._decoder = Decoder(model.topology, model.language)
+        self._settings = replace(
+            model.settings,
+            beam=_BEAM_FACTOR * model.settings.beam,
+            max_active=2 * model.settings.max_active,
+        )
+
+    def __reduce__(self) -> tuple[type, tuple[Model, LayoutChoice]]:
+        return Spotter, (self._model, self._layout)
+
+    def spot_page(self, page: Page) -> SpottedPage:
+        cut = cut_page(page, self._layout)
+        lines: list[SpottedLine] = []
+        problems = list(cut.problems)
+        for cut_line in cut.lines:
+            try:
+                line = prepare_line(cut_line, cut.size)
+            except InputError as error:
+                problems.append(str(error))
+                continue
+            if line is not None:
+                lines.append(self._spot_line(line, lines[-1].transcript if lines else ""))
+        for line, following in zip(lines, lines[1:], strict=False):
+            line.spots.extend(list(broken_words(line, following)))
+        return SpottedPage(lines, problems)
+
+    def _spot_line(self, line: PreparedLine, previous: str) -> SpottedLine:
+        model, settings = self._model, self._settings
+        scores = model.emissions.scores(line.normalized.ink, settings.prior_scale)
+        result = self._decoder.search(scores, settings, history_after(previous, model.language))
+        transcript = logical_order(result.best().text)
+        positions = _positions(result, len(scores), is_right_to_left(transcript))
+        found = stretches(
+            result, _POSTERIOR_SCALE / settings.lm_scale, model.language.unit == "characters"
+        )
+        step, box = model.emissions.columns_per_frame, cache(line.box)
+        spots = [
+            Spot(
+                term,
+                min(positions[place.start], positions[place.stop]),
+                max(positions[place.start], positions[place.stop]),
+                place.forms,
+                box(step * place.start, step * place.stop),
+            )
+            for term, place in _places(found)
+        ]
+        length = max(positions)
+        hyphen = sum(
+            stretch.probability
+            for stretch in found
+            if stretch.text in _HYPHENS
+            and min(positions[stretch.start], positions[stretch.stop]) >= length - SLACK - LETTER
+        )
+        return SpottedLine(line.cut.line.id, transcript, length, min(hyphen, 1.0), spots)
+
+
+@dataclass
+class _Place:
+    start: int
+    stop: int
+    forms: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+
+
+def _places(found: Sequence[Stretch]) -> Iterator[tuple[str, _Place]]:
+    """Add up the readings of a term that differ only in timing, case or accents."""
+    places: dict[str, list[_Place]] = defaultdict(list)
+    for stretch in sorted(found, key=lambda stretch: -stretch.probability):
+        for visual, start, stop, probability in words_in(stretch):
+            text = logical_order(visual)
+            known = places[fold(text)]
+            place = next((p for p in known if p.start <= (start + stop) / 2 < p.stop), None)
+            if place is None:
+                known.append(place := _Place(start, stop))
+            place.forms[text] += probability
+    for term, known in places.items():
+        yield from ((term, p) for p in known if sum(p.forms.values()) >= _LEAST_PROBABILITY)
+
+
+def _positions(result: SearchResult, frames: int, right_to_left: bool) -> list[int]:
+    """For each frame, and the line's end: how much of the best reading's letters comes before.
+
+    Spaces and punctuation have no width, so a word starts where the word before it stops.
+    """
+    widths: Array = np.zeros(frames + 2)
+    for token in result.best().tokens:
+        for text, start, stop, _ in words_in(Stretch(token.text, token.start, token.stop, 1.0)):
+            widths[start + 1 : stop + 1] = LETTER * len(text) / (stop - start)
+    positions = np.rint(np.cumsum(widths)).astype(int)
+    return list((positions[-1] - positions if right_to_left else positions).tolist())
+
+
+def broken_words(line: SpottedLine, following: SpottedLine) -> Iterator[Spot]:
+    """Join each word that may end a line to each that may start the next."""
+    chance = line.hyphen + (1 - line.hyphen) * _BREAK_WITHOUT_HYPHEN
+    tails = [spot for spot in following.spots if spot.start <= SLACK]
+    for head in (spot for spot in line.spots if spot.stop >= line.length - SLACK):
+        for tail in tails:
+            forms = {
+                first + second: chance * p * q
+                for first, p in head.forms.items()
+                for second, q in tail.forms.items()
+            }
+            if sum(forms.values()) >= _LEAST_BROKEN:
+                stop = line.length + tail.stop
+                yield Spot(head.term + tail.term, head.start, stop, forms, head.box, tail.box)
