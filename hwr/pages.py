@@ -11,6 +11,7 @@ from hwr.corpus.records import Line, Page, Points
 from hwr.errors import InputError
 from hwr.imaging.cropping import LineFrame, band_around, check_line_size, crop_line, line_spacing
 from hwr.imaging.loading import load_image
+from hwr.imaging.pictures import unpack_picture
 
 LayoutChoice = Literal["auto", "line", "page"]
 
@@ -95,12 +96,19 @@ def _load_lines(lines: Sequence[Line]) -> CutPage:
     cut = CutPage()
     for line in lines:
         try:
-            if line.image is None:
-                raise InputError(f"{line.id}: has no image")
-            cut.lines.append(_whole(line, load_image(line.image)))
+            cut.lines.append(_load_line(line))
         except InputError as error:
             cut.problems.append(str(error))
     return cut
+
+
+def _load_line(line: Line) -> CutLine:
+    if line.picture is not None:
+        pixels, mask = unpack_picture(line.picture, line.id)
+        return CutLine(line, pixels, mask)
+    if line.image is None:
+        raise InputError(f"{line.id}: has no image")
+    return _whole(line, load_image(line.image))
 
 
 def _in_pixels(page: Page, grey: Array) -> list[Line]:

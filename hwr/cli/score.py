@@ -34,6 +34,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="replace an editorial mark on both sides, or drop it with FROM= (may be repeated)",
     )
     parser.add_argument("--json", action="store_true", help="print the result as a JSON object")
+    parser.add_argument(
+        "--html", metavar="FILE", help="also write a page that shows the errors under each image"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -41,7 +44,13 @@ def run(options: argparse.Namespace) -> int:
     from hwr.scoring.report import score
 
     marks = MarkRules.parse(options.map).replacements
-    result = score(options.reference, options.hypotheses, tokens=options.tokens, marks=marks)
+    sides = options.reference, options.hypotheses
+    if options.html is None:
+        result = score(*sides, tokens=options.tokens, marks=marks)
+    else:
+        from hwr.reports.errors import write_score_page
+
+        result = write_score_page(*sides, options.html, tokens=options.tokens, marks=marks)
     for problem in result.problems:
         log.warning("%s", problem)
     _warn("lines without a hypothesis, counted as deleted", result.missing)

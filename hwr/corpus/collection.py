@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
+from hwr.corpus.corrections import Corrections, is_corrections
 from hwr.corpus.folders import TRANSCRIPT_SUFFIX, Folders, is_clutter, is_image
-from hwr.corpus.layout import Layout, UniqueNames
+from hwr.corpus.layout import DOUBTFUL, Layout, UniqueNames
 from hwr.corpus.manifest import Row, read_manifest
 from hwr.corpus.records import Line, Page
 from hwr.errors import InputError
@@ -27,6 +28,7 @@ _UNREADABLE = {
     ".xlsx": "save it as CSV or tab-separated text",
     ".xls": "save it as CSV or tab-separated text",
     ".ods": "save it as CSV or tab-separated text",
+    ".html": "if it is a review page, open it and use the file that it saves",
     ".heic": "convert it to JPEG or PNG",
 }
 
@@ -40,16 +42,32 @@ class Collection:
 
 
 def read_collection(
-    paths: PathLike | Iterable[PathLike], *, need_images: bool = True
+    paths: PathLike | Iterable[PathLike], *, need_images: bool = True, keep_doubtful: bool = False
 ) -> Collection:
-    """Read manifests, images with or without `.gt.txt`, PAGE, ALTO, PDF, and folders of these.
+    """Read manifests, images with or without `.gt.txt`, PAGE, ALTO, PDF, corrections, and folders.
 
-    No pixel is read. Without `need_images`, as for scoring, text needs no image.
+    No pixel is read. Without `need_images`, as for scoring, text needs no image. With it, as
+    for training, lines that `hwr align` marked as doubtful have no text, unless `keep_doubtful`.
     """
     reader = _Reader(need_images)
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         reader.add(os.fspath(path))
-    return reader.finish()
+    collection = reader.finish()
+    if need_images and not keep_doubtful:
+        collection.pages = _without_doubtful_text(collection.pages)
+    return collection
+
+
+def _without_doubtful_text(pages: list[Page]) -> list[Page]:
+    count = sum(line.doubtful for page in pages for line in page.lines)
+    if not count:
+        return pages
+    log.info("Lines marked %s, whose text is not used: %d", DOUBTFUL, count)
+
+    def trusted(line: Line) -> Line:
+        return replace(line, text=None) if line.doubtful else line
+
+    return [replace(page, lines=tuple(map(trusted, page.lines))) for page in pages]
 
 
 def read_layout(path: Path) -> Layout | None:
@@ -68,6 +86,7 @@ class _Reader:
     def __init__(self, need_images: bool) -> None:
         self._need_images = need_images
         self._folders = Folders()
+        self._corrections = Corrections()
         self._problems: list[str] = []
         self._pages: list[Page] = []
         self._seen: set[str] = set()
@@ -98,7 +117,7 @@ class _Reader:
             for index, page in enumerate(self._pages)
             if index not in self._loose or claimed.isdisjoint(map(os.path.realpath, _images(page)))
         ]
-        return Collection(pages, self._problems)
+        return Collection(self._corrections.without_outdated(pages), self._problems)
 
     def _add_folder(self, folder: Path) -> None:
         problems = len(self._problems)
@@ -107,8 +126,8 @@ class _Reader:
         for path in self._folders.walk(folder, self._problems):
             if _is_transcript(path) and self._folders.image_of_transcript(path):
                 continue
-            kinds = (".xml", ".tsv", ".csv")
-            if is_image(path) or _is_transcript(path) or path.suffix.lower() in kinds:
+            is_listing = path.suffix.lower() in (".xml", ".tsv", ".csv") or is_corrections(path)
+            if is_image(path) or _is_transcript(path) or is_listing:
                 is_repeat = is_repeat or _place(path) in self._seen
                 found += [
                     (p, is_image(path)) for p in self._read_once(path, str(path), named=False)
@@ -167,6 +186,8 @@ class _Reader:
             return [Page(name, (Line(name, self._checked(name, _transcript(path))),))]
         if suffix == ".xml":
             return self._read_layout(path, name, named=named)
+        if suffix == ".json":
+            return list(_grouped(self._corrections.read(path, self._checked)))
         if suffix in _UNREADABLE:
             raise InputError(f"{name}: cannot be read as it is; {_UNREADABLE[suffix]}")
         return self._read_manifest(path, named=named)
@@ -196,7 +217,7 @@ class _Reader:
         for line in layout.lines():
             id_ = f"{name}#{line.id}"
             text = self._checked(id_, line.text.content) if line.text else None
-            lines.append(Line(id_, text or None, None, line.polygon, line.baseline))
+            lines.append(Line(id_, text or None, None, line.polygon, line.baseline, line.doubtful))
         page = Page(name, tuple(lines), layout=path, size=layout.size)
         try:
             exact = layout.image_path and self._folders.find(path.parent, layout.image_path)

@@ -1,6 +1,6 @@
 """What a collection is made of, before any pixel is read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 Points = tuple[tuple[float, float], ...]
@@ -17,6 +17,10 @@ class Line:
     image: Path | None = None
     polygon: Points | None = None
     baseline: Points | None = None
+    doubtful: bool = False
+    """Whether `hwr align` doubts that the text matches the ink."""
+    picture: bytes | None = field(default=None, repr=False)
+    """In place of `image`, for a line that a file of corrections holds; see `imaging.pictures`."""
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,13 @@ from hwr.results import RecognizedPage
 class Format:
     suffix: str
     module: str
-    """In this package. It is imported on first use, since XML and PDF libraries load slowly."""
+    """Within `hwr`. It is imported on first use, since XML and PDF libraries load slowly."""
     one_image: bool = False
     """Whether a page must be a single image; `naming.split_by_image` sees to that."""
     joinable: bool = False
     """Whether several pages can share a file."""
+    least_nbest: int = 0
+    """How many readings of each line it needs, for the words' alternatives."""
 
     def render(self, page: RecognizedPage, options: ExportOptions) -> bytes:
         return self._function("render")(page, options)
@@ -28,15 +30,16 @@ class Format:
         return b"".join(rendered)
 
     def _function(self, name: str) -> Callable[..., bytes]:
-        return getattr(importlib.import_module(f"hwr.export.{self.module}"), name)
+        return getattr(importlib.import_module(f"hwr.{self.module}"), name)
 
 
 FORMATS = {
-    "tsv": Format(".tsv", "tsv", joinable=True),
-    "text": Format(".txt", "plain_text", joinable=True),
-    "json": Format(".jsonl", "json_lines", joinable=True),
-    "page": Format(".xml", "page_xml", one_image=True),
-    "alto": Format(".xml", "alto", one_image=True),
-    "hocr": Format(".hocr", "hocr", one_image=True),
-    "pdf": Format(".pdf", "pdf", one_image=True, joinable=True),
+    "tsv": Format(".tsv", "export.tsv", joinable=True),
+    "text": Format(".txt", "export.plain_text", joinable=True),
+    "json": Format(".jsonl", "export.json_lines", joinable=True),
+    "page": Format(".xml", "export.page_xml", one_image=True),
+    "alto": Format(".xml", "export.alto", one_image=True),
+    "hocr": Format(".hocr", "export.hocr", one_image=True),
+    "pdf": Format(".pdf", "export.pdf", one_image=True, joinable=True),
+    "html": Format(".html", "reports.review", one_image=True, joinable=True, least_nbest=20),
 }

@@ -83,6 +83,12 @@ def score(
     files, or folders of these. With `tokens="punctuation"`, marks of punctuation are words of their
     own. `marks` gives replacements to make on both sides, as {"#": ""} to drop an editorial mark.
     """
+    return compare_and_score(reference, hypotheses, tokens, MarkRules(marks or {}))[1]
+
+
+def compare_and_score(
+    reference: Texts, hypotheses: Texts, tokens: Tokens, marks: MarkRules
+) -> tuple[list[Comparison], Score]:
     if tokens not in get_args(Tokens):
         raise InputError(f"tokens must be 'words' or 'punctuation', not {tokens!r}")
     wanted, read = _read(reference), _read(hypotheses)
@@ -94,8 +100,9 @@ def score(
             f"{_name(hypotheses, 'the hypotheses')}: no id fits the reference; "
             f"one is {unmatched[0][:200]!r}, where the reference has {comparisons[0].id[:200]!r}"
         )
-    result = summarize(comparisons, tokens, MarkRules(marks or {}))
-    return replace(result, unmatched=tuple(unmatched), problems=(*wanted.problems, *read.problems))
+    result = summarize(comparisons, tokens, marks)
+    problems = (*wanted.problems, *read.problems)
+    return comparisons, replace(result, unmatched=tuple(unmatched), problems=problems)
 
 
 def summarize(comparisons: Sequence[Comparison], tokens: Tokens, marks: MarkRules) -> Score:

@@ -1,0 +1,106 @@
+"""The page on which recognised lines are corrected, and saved for training."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from hwr.corpus import corrections
+from hwr.errors import InputError
+from hwr.export.naming import check_not_input
+from hwr.export.options import ExportOptions
+from hwr.files import PathLike, atomic_write, check_writable
+from hwr.pages import CutLine, cut_page
+from hwr.reports.templating import Picture, fill
+from hwr.results import RecognizedLine, RecognizedPage, Transcription, Word
+
+_DOUBTFUL, _VERY_DOUBTFUL = 0.8, 0.5
+_MOST_ALTERNATIVES = 3
+# Text is escaped, so it cannot imitate these.
+_START, _END = b"<!-- lines -->", b"<!-- end of lines -->"
+
+
+@dataclass(frozen=True)
+class _ShownWord:
+    text: str
+    confidence: float
+    doubt: str
+    """Empty, "some" or "much"."""
+    alternatives: tuple[str, ...]
+    span: tuple[float, float]
+    """Where its ink starts and ends, in percent of the picture's width."""
+
+
+@dataclass(frozen=True)
+class _ShownLine:
+    id: str
+    key: str
+    """Names the line in the browser's storage, whichever model read it."""
+    picture: Picture
+    transcription: Transcription
+    words: list[_ShownWord]
+
+
+def write_review_page(pages: Iterable[RecognizedPage], path: PathLike) -> None:
+    """Write the results of `Recognizer.decode_files` as a page on which they can be corrected.
+
+    Words have alternatives if they were decoded with `nbest`.
+    """
+    check_writable(path)
+    pages = list(pages)
+    check_not_input(Path(path), [page.page for page in pages])
+    content = join(render(page, ExportOptions()) for page in pages)
+    with atomic_write(path) as stream:
+        stream.write(content)
+
+
+def render(page: RecognizedPage, options: ExportOptions) -> bytes:
+    lines = list(map(_shown, page.lines, _cut_again(page)))
+    return _fill(page.page.id, lines, page.problems)
+
+
+def join(rendered: Iterable[bytes]) -> bytes:
+    frame = _fill("", [], ())
+    parts = (page[page.index(_START) + len(_START) : page.rindex(_END)] for page in rendered)
+    return b"".join([frame[: frame.index(_END)], *parts, frame[frame.index(_END) :]])
+
+
+def _fill(page: str, lines: Sequence[_ShownLine], problems: Sequence[str]) -> bytes:
+    return fill("review", page=page, lines=lines, problems=problems, corrections=corrections)
+
+
+def _cut_again(page: RecognizedPage) -> list[CutLine]:
+    lines = tuple(recognized.line for recognized in page.lines)
+    if not lines:
+        return []
+    if page.page.image and lines[0].polygon is None:
+        cut = cut_page(page.page, "line")
+    else:
+        cut = cut_page(replace(page.page, lines=lines, size=page.size))
+    if cut.problems:
+        raise InputError(cut.problems[0])
+    return cut.lines
+
+
+def _shown(recognized: RecognizedLine, cut: CutLine) -> _ShownLine:
+    id_, transcription = recognized.line.id, recognized.transcription
+    picture = Picture.of(cut.pixels, cut.mask)
+    key = hashlib.sha256(ascii((id_, picture.base64)).encode()).hexdigest()[:24]
+    words = [_shown_word(word, cut) for word in transcription.words]
+    return _ShownLine(id_, key, picture, transcription, words)
+
+
+def _shown_word(word: Word, cut: CutLine) -> _ShownWord:
+    chance = word.confidence
+    doubt = "much" if chance < _VERY_DOUBTFUL else "some" if chance < _DOUBTFUL else ""
+    corners = np.array(word.box, float).reshape(2, 2)
+    if cut.frame is not None:
+        corners = np.array([(x, y) for x in corners[:, 0] for y in corners[:, 1]])
+        columns = (corners - cut.frame.origin) @ cut.frame.along
+    else:
+        columns = corners[:, 0]
+    shares = (100 * columns / cut.pixels.shape[1]).clip(0, 100)
+    alternatives = word.alternatives[:_MOST_ALTERNATIVES]
+    return _ShownWord(word.text, chance, doubt, alternatives, (shares.min(), shares.max()))
