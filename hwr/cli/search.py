@@ -5,6 +5,7 @@ import json
 import logging
 import sys
 from dataclasses import asdict
+from pathlib import Path
 
 from hwr.cli.options import positive_integer
 
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="lower finds more, with more false hits (default: %(default)s)",
     )
     add("--json", action="store_true", help="print an object a hit")
+    add("--html", metavar="FILE", help="also write a page that shows the hits on their images")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -47,6 +49,12 @@ def run(options: argparse.Namespace) -> int:
         match_case=options.match_case,
         match_accents=options.match_accents,
     )
+    if options.html is not None:
+        from hwr.export.naming import check_not_input
+        from hwr.reports.hits import write_search_page
+
+        check_not_input(Path(options.html), [], [Path(options.index)])
+        write_search_page(hits, options.html, query=query)
     for hit in hits:
         if options.json:
             row = json.dumps(asdict(hit), ensure_ascii=False, default=str)

@@ -17,6 +17,8 @@ class Format:
     """Whether a page must be a single image; `naming.split_by_image` sees to that."""
     joinable: bool = False
     """Whether several pages can share a file."""
+    concatenates: bool = False
+    """Whether that file is simply one page after another."""
     least_nbest: int = 0
     """How many readings of each line it needs, for the words' alternatives."""
 
@@ -24,8 +26,8 @@ class Format:
         return self._function("render")(page, options)
 
     def join(self, rendered: Sequence[bytes]) -> bytes:
-        """Return one file of several pages. Formats without `one_image` simply concatenate."""
-        if self.one_image and len(rendered) > 1:
+        """Return one file of several pages."""
+        if not self.concatenates and len(rendered) > 1:
             return self._function("join")(rendered)
         return b"".join(rendered)
 
@@ -34,12 +36,12 @@ class Format:
 
 
 FORMATS = {
-    "tsv": Format(".tsv", "export.tsv", joinable=True),
-    "text": Format(".txt", "export.plain_text", joinable=True),
-    "json": Format(".jsonl", "export.json_lines", joinable=True),
+    "tsv": Format(".tsv", "export.tsv", joinable=True, concatenates=True),
+    "text": Format(".txt", "export.plain_text", joinable=True, concatenates=True),
+    "json": Format(".jsonl", "export.json_lines", joinable=True, concatenates=True),
     "page": Format(".xml", "export.page_xml", one_image=True),
     "alto": Format(".xml", "export.alto", one_image=True),
     "hocr": Format(".hocr", "export.hocr", one_image=True),
     "pdf": Format(".pdf", "export.pdf", one_image=True, joinable=True),
-    "html": Format(".html", "reports.review", one_image=True, joinable=True, least_nbest=20),
+    "html": Format(".html", "reports.review", joinable=True, least_nbest=20),
 }

@@ -131,7 +131,7 @@ def _pictures(comparisons: Sequence[Comparison]) -> list[Picture | None]:
             return [None]
     cuts = {cut.line.id: cut for cut in cut_page(page).lines}
     found = (cuts.get(comparison.id) for comparison in comparisons)
-    return [cut and Picture.of(cut.pixels, cut.mask) for cut in found]
+    return [Picture.of(cut.pixels, cut.mask) if cut else None for cut in found]
 
 
 def _shown(
