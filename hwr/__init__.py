@@ -5,6 +5,8 @@ from typing import Any
 
 # Each public name is imported on first use, so that the command line starts at once.
 _MODULES = {
+    "AlignedPage": "hwr.aligning.aligner",
+    "align": "hwr.aligning.aligner",
     "Hit": "hwr.indexing.hits",
     "Index": "hwr.indexing.index",
     "InputError": "hwr.errors",

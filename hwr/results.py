@@ -23,6 +23,14 @@ class ScoreParts:
 
 
 @dataclass(frozen=True)
+class Character:
+    """A letter with its combining marks, or a sign."""
+
+    text: str
+    box: Box
+
+
+@dataclass(frozen=True)
 class Word:
     """Text between two spaces, with its punctuation."""
 
@@ -34,6 +42,8 @@ class Word:
     """The estimated probability that `text` is right."""
     alternatives: tuple[str, ...] = ()
     """What the other readings in `Transcription.nbest` have in this place, likeliest first."""
+    characters: tuple[Character, ...] = ()
+    """Only `align` gives these."""
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,14 @@ def visual_order(text: str) -> str:
     return "".join(unit for _, unit in _reorder(text)) if _has_right_to_left(text) else text
 
 
+def visual_indexes(text: str) -> list[int]:
+    """Return the place of each grapheme on the page, counted from the left."""
+    if not _has_right_to_left(text):
+        return list(range(len(graphemes(text))))
+    former = [index for index, _ in _reorder(text)]
+    return sorted(range(len(former)), key=former.__getitem__)
+
+
 def logical_order(text: str) -> str:
     """Return text in visual order as it is typed.
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from hwr.corpus import xml
 from hwr.corpus.layout import (
+    DOUBTFUL,
     PATH_LABEL,
     Layout,
     Region,
@@ -87,13 +88,15 @@ class _Reader:
         # eScriptorium and Transkribus put the whole line into one String.
         whole = words[0].text if len(words) == 1 else None
         text = Text(content, whole.confidence, whole.alternatives) if whole else Text(content)
+        tags = self._tags(element)
         return TextLine(
             id=id_,
             polygon=polygon,
             baseline=_baseline(element.get("BASELINE"), polygon),
             text=text if content.strip() else None,
-            tags=self._tags(element),
+            tags=tuple(tag for tag in tags if tag.label != DOUBTFUL),
             words=words if content.strip() else (),
+            doubtful=any(tag.label == DOUBTFUL for tag in tags),
         )
 
     def _word(self, string: Element, line_id: str) -> Zone:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -39,17 +39,24 @@ class Collection:
     """In the order of the input, with unique ids."""
     problems: list[str] = field(default_factory=list)
     """A message for each file or row that was left out."""
+    manifests: list[Path] = field(default_factory=list)
+    """Every file that was tried as a manifest or as corrections."""
 
 
 def read_collection(
-    paths: PathLike | Iterable[PathLike], *, need_images: bool = True, keep_doubtful: bool = False
+    paths: PathLike | Iterable[PathLike],
+    *,
+    need_images: bool = True,
+    keep_doubtful: bool = False,
+    ignored: Container[Path] = (),
 ) -> Collection:
     """Read manifests, images with or without `.gt.txt`, PAGE, ALTO, PDF, corrections, and folders.
 
     No pixel is read. Without `need_images`, as for scoring, text needs no image. With it, as
     for training, lines that `hwr align` marked as doubtful have no text, unless `keep_doubtful`.
+    Files in `ignored` are read only if they are named.
     """
-    reader = _Reader(need_images)
+    reader = _Reader(need_images, ignored)
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         reader.add(os.fspath(path))
     collection = reader.finish()
@@ -83,8 +90,9 @@ def read_layout(path: Path) -> Layout | None:
 
 
 class _Reader:
-    def __init__(self, need_images: bool) -> None:
-        self._need_images = need_images
+    def __init__(self, need_images: bool, ignored: Container[Path]) -> None:
+        self._need_images, self._ignored = need_images, ignored
+        self._manifests: list[Path] = []
         self._folders = Folders()
         self._corrections = Corrections()
         self._problems: list[str] = []
@@ -117,13 +125,15 @@ class _Reader:
             for index, page in enumerate(self._pages)
             if index not in self._loose or claimed.isdisjoint(map(os.path.realpath, _images(page)))
         ]
-        return Collection(self._corrections.without_outdated(pages), self._problems)
+        return Collection(self._corrections.without_outdated(pages), self._problems, self._manifests)
 
     def _add_folder(self, folder: Path) -> None:
         problems = len(self._problems)
         is_repeat = False
         found: list[tuple[Page, bool]] = []
         for path in self._folders.walk(folder, self._problems):
+            if path in self._ignored:
+                continue
             if _is_transcript(path) and self._folders.image_of_transcript(path):
                 continue
             is_listing = path.suffix.lower() in (".xml", ".tsv", ".csv") or is_corrections(path)
@@ -186,6 +196,7 @@ class _Reader:
             return [Page(name, (Line(name, self._checked(name, _transcript(path))),))]
         if suffix == ".xml":
             return self._read_layout(path, name, named=named)
+        self._manifests.append(path)
         if suffix == ".json":
             return list(_grouped(self._corrections.read(path, self._checked)))
         if suffix in _UNREADABLE:

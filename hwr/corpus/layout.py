@@ -17,6 +17,10 @@ class Tag:
     description: str = ""
 
 
+DOUBTFUL = "DoubtfulAlignment"
+"""The label of ALTO's tag, and the group in PAGE's `custom`, for `TextLine.doubtful`."""
+
+
 @dataclass(frozen=True)
 class Text:
     """What a line or word says."""
@@ -34,12 +38,15 @@ class Zone:
     tags: tuple[Tag, ...] = ()
     attributes: Mapping[str, str] = field(default_factory=dict)
     """PAGE's attributes that are passed on as they are, such as `custom`."""
+    glyphs: tuple["Zone", ...] = ()
+    """A word's characters. They are written, and never read."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class TextLine(Zone):
     baseline: Points | None = None
     words: tuple[Zone, ...] = ()
+    doubtful: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from hwr.corpus import xml
 from hwr.corpus.layout import (
+    DOUBTFUL,
     NUMBER_LABEL,
     PATH_LABEL,
     Layout,
@@ -30,6 +31,7 @@ _KEPT_ATTRIBUTES = (
     "readingDirection",
 )
 _ESCAPE = re.compile(r"\\u(00[2-7][0-9a-fA-F])")
+_DOUBT = re.compile(rf"\s*\b{DOUBTFUL}\s*\{{[^{{}}]*\}}")
 _TRANSKRIBUS_CELL = {"row": "rowIndex", "col": "columnIndex"}
 
 
@@ -134,6 +136,7 @@ def _line(element: Element, ids: UniqueNames) -> TextLine:
         tags=_tags(element),
         attributes=_attributes(element),
         words=words,
+        doubtful=custom_value(element.get("custom", ""), DOUBTFUL, "value") == "true",
     )
 
 
@@ -158,4 +161,6 @@ def _tags(element: Element) -> tuple[Tag, ...]:
 
 
 def _attributes(element: Element) -> dict[str, str]:
-    return {name: value for name in _KEPT_ATTRIBUTES if (value := element.get(name))}
+    kept = {name: element.get(name) for name in _KEPT_ATTRIBUTES}
+    kept["custom"] = _DOUBT.sub("", kept["custom"] or "")
+    return {name: value for name, value in kept.items() if value}

@@ -1,6 +1,6 @@
 """ALTO, version 4.3."""
 
-from hwr.corpus.layout import PATH_LABEL, Layout, Region, Tag, TextLine, Zone, bounds
+from hwr.corpus.layout import DOUBTFUL, PATH_LABEL, Layout, Region, Tag, TextLine, Zone, bounds
 from hwr.corpus.xml import Element
 from hwr.export import xml
 from hwr.export.merging import merged_layout, outline, words_of
@@ -31,7 +31,8 @@ class _Writer:
         zones = (*layout.all_regions(), *layout.lines())
         self._names = {id(zone): self._ids.claim(zone.id) for zone in zones}
         words = (word for line in layout.lines() for word in line.words)
-        used = (tag for zone in (*zones, *words) for tag in zone.tags)
+        self._doubt = next((t for t in layout.tags if t.label == DOUBTFUL), Tag(DOUBTFUL))
+        used = (tag for zone in (*zones, *words) for tag in self._tags_of(zone))
         self._tags: dict[Tag, str] = {
             tag: self._ids.claim(tag.id or f"tag{number}")
             for number, tag in enumerate(dict.fromkeys((*layout.tags, *used)), 1)
@@ -111,6 +112,10 @@ class _Writer:
             )
             for alternative in word.text.alternatives:
                 xml.add(string, "ALTERNATIVE", alternative)
+            for glyph in word.glyphs:
+                # A Glyph holds one code point, so a letter and its marks share a box.
+                for character in glyph.text.content if glyph.text else "":
+                    xml.add(string, "Glyph", CONTENT=character, **_box(glyph))
 
     def _add_zone(self, parent: Element, kind: str, zone: Zone, **attributes: object) -> Element:
         name = self._names.get(id(zone)) or self._ids.claim(zone.id)
@@ -120,7 +125,11 @@ class _Writer:
         return element
 
     def _references(self, zone: Zone) -> str | None:
-        return " ".join(self._tags[tag] for tag in zone.tags) or None
+        return " ".join(self._tags[tag] for tag in self._tags_of(zone)) or None
+
+    def _tags_of(self, zone: Zone) -> tuple[Tag, ...]:
+        is_doubtful = isinstance(zone, TextLine) and zone.doubtful
+        return (*zone.tags, self._doubt) if is_doubtful else zone.tags
 
 
 def _text_as_line(region: Region) -> list[TextLine]:

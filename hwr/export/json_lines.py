@@ -26,6 +26,7 @@ def _line(item: RecognizedLine, page: RecognizedPage, options: ExportOptions) ->
             "box": [int(edge) for edge in word.box],
             "alternatives": word.alternatives,
         }
+        | ({"characters": list(map(asdict, word.characters))} if word.characters else {})
         for word in result.words
     ]
     return {
@@ -39,7 +40,7 @@ def _line(item: RecognizedLine, page: RecognizedPage, options: ExportOptions) ->
         "score": _score(result.score),
         "nbest": [{"text": entry.text, "score": _score(entry.score)} for entry in result.nbest],
         "model": options.model,
-    }
+    } | ({"doubtful": True} if item.line.doubtful and item.line.text == result.text else {})
 
 
 def _points(points: Points | None) -> list[list[int]] | None:

@@ -153,6 +153,14 @@ class _Merger:
                 id=f"{line.id}_word{number}",
                 polygon=self._whole(rectangle(*word.box)),
                 text=Text(word.text, word.confidence, word.alternatives),
+                glyphs=tuple(
+                    Zone(
+                        id=f"{line.id}_word{number}_glyph{place}",
+                        polygon=self._whole(rectangle(*character.box)),
+                        text=Text(character.text),
+                    )
+                    for place, character in enumerate(word.characters, 1)
+                ),
             )
             for number, word in enumerate(result.words, 1)
         )
@@ -160,7 +168,9 @@ class _Merger:
         attributes = dict(line.attributes)
         if "custom" in attributes:
             attributes["custom"] = _TEXT_SPAN.sub("", attributes["custom"]).strip()
-        return replace(line, text=text, words=words, attributes=attributes)
+        # The doubt was about the text that the line came with.
+        doubtful = item.line.doubtful and item.line.text == result.text
+        return replace(line, text=text, words=words, attributes=attributes, doubtful=doubtful)
 
     def _placed(self, zone: AnyZone) -> AnyZone:
         return replace(zone, polygon=self._whole(zone.polygon, self._scale))

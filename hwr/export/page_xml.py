@@ -2,7 +2,16 @@
 
 import re
 
-from hwr.corpus.layout import NUMBER_LABEL, PATH_LABEL, Layout, Region, Text, TextLine, Zone
+from hwr.corpus.layout import (
+    DOUBTFUL,
+    NUMBER_LABEL,
+    PATH_LABEL,
+    Layout,
+    Region,
+    Text,
+    TextLine,
+    Zone,
+)
 from hwr.corpus.page_xml import custom_value
 from hwr.corpus.xml import Element
 from hwr.export import xml
@@ -86,6 +95,8 @@ class _Writer:
 
     def _add_line(self, parent: Element, line: TextLine) -> None:
         element = self._add_zone(parent, "TextLine", line)
+        if line.doubtful:
+            element.set("custom", f"{element.get('custom', '')} {DOUBTFUL} {{value:true;}}".strip())
         if line.baseline:
             xml.add(element, "Baseline", points=xml.points(line.baseline))
         if line.text and is_right_to_left(line.text.content):
@@ -93,7 +104,10 @@ class _Writer:
         # ALTO's single String for a whole line is not a word.
         is_whole = len(line.words) == 1 and line.text and len(line.text.content.split()) > 1
         for word in () if is_whole else line.words:
-            _add_text(self._add_zone(element, "Word", word), word.text)
+            written = self._add_zone(element, "Word", word)
+            for glyph in word.glyphs:
+                _add_text(self._add_zone(written, "Glyph", glyph), glyph.text)
+            _add_text(written, word.text)
         _add_text(element, line.text)
 
     def _add_zone(self, parent: Element, kind: str, zone: Zone) -> Element:

@@ -48,7 +48,8 @@ def add_pages(
         pages = (page for page, _ in due)
         results = map_pages(Spotter.spot_page, spotter, pages, jobs=jobs, scheduler=scheduler)
         with closing(results):
-            for (page, digest), result in progress("Indexing", len(due), zip(due, results)):  # noqa: B905
+            shown = progress("Indexing", len(due), results)
+            for (page, digest), result in zip(due, shown, strict=True):
                 faults = [result.problem] if isinstance(result, Failure) else result.problems
                 for problem in faults:
                     log.warning("%s", problem)

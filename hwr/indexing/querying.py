@@ -1,5 +1,6 @@
 """Finding the likeliest places of a query, without reading more of the index than that takes."""
 
+import bisect
 import heapq
 import os
 import sqlite3
@@ -67,30 +68,26 @@ class _Ranking:
 
     def __init__(self, limit: int | None, least: float) -> None:
         self._limit, self._least = limit, least
-        self._phrases: dict[int, tuple[float, list[_Found]]] = {}
-        self._best: list[float] = []
+        self._by_start: dict[int, tuple[float, list[_Found]]] = {}
+        self._order: list[tuple[float, int]] = []
 
     def admits(self, probability: float) -> bool:
-        if len(self._best) == self._limit:
-            return probability > self._best[0]
+        if self._limit and len(self._order) >= self._limit:
+            return probability > -self._order[self._limit - 1][0]
         return probability >= self._least and probability > 0
 
     def add(self, phrase: list[_Found]) -> None:
-        """Readings of one place exclude each other, so their probabilities add up."""
+        """Of the readings of one place, the likeliest stays."""
         probability, start = min(found.probability for found in phrase), phrase[0].start
-        near = (at for at in range(start - SLACK, start + SLACK + 1) if at in self._phrases)
-        if (place := next(near, None)) is not None:
-            before, rival = self._phrases[place]
-            likelier = phrase if probability > before else rival
-            self._phrases[place] = min(before + probability, 1.0), likelier
-        elif self.admits(probability):
-            self._phrases[start] = probability, phrase
-            is_full = len(self._best) == self._limit
-            (heapq.heapreplace if is_full else heapq.heappush)(self._best, probability)
+        rivals = [at for at in range(start - SLACK, start + SLACK + 1) if at in self._by_start]
+        if self.admits(probability) and all(self._by_start[at][0] < probability for at in rivals):
+            for at in rivals:
+                self._order.remove((-self._by_start.pop(at)[0], at))
+            self._by_start[start] = probability, phrase
+            bisect.insort(self._order, (-probability, start))
 
     def ranked(self) -> list[tuple[float, list[_Found]]]:
-        order = sorted(self._phrases.values(), key=lambda item: (-item[0], item[1][0].start))
-        return order[: self._limit]
+        return [self._by_start[start] for _, start in self._order[: self._limit]]
 
 
 def find(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -43,6 +44,8 @@ class Spotter:
         return Spotter, (self._model, self._layout)
 
     def spot_page(self, page: Page) -> SpottedPage:
+        if page.image is None and not all(line.image for line in page.lines):
+            raise InputError(f"{page.id}: has no image file for hits to point to")
         cut = cut_page(page, self._layout)
         lines: list[SpottedLine] = []
         problems = list(cut.problems)
@@ -54,8 +57,8 @@ class Spotter:
                 continue
             if line is not None:
                 lines.append(self._spot_line(line, lines[-1].transcript if lines else ""))
-        for line, following in zip(lines, lines[1:], strict=False):
-            line.spots.extend(list(broken_words(line, following)))
+        for above, below in pairwise(lines):
+            above.spots.extend(list(broken_words(above, below)))
         return SpottedPage(lines, problems)
 
     def _spot_line(self, line: PreparedLine, previous: str) -> SpottedLine:

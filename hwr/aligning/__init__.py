@@ -1,0 +1,1 @@
+"""Placing an existing transcript on its image."""

@@ -1,0 +1,156 @@
+"""Aligning whole pages, whether their text comes line by line or in one piece."""
+
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import NamedTuple
+
+from hwr.aligning import placing
+from hwr.aligning.dividing import Piece, divide
+from hwr.aligning.matching import FLOOR, Matcher, forgiving
+from hwr.aligning.transcripts import Transcripts, find_transcripts
+from hwr.arrays import Array
+from hwr.batch.running import Failure, map_pages
+from hwr.corpus.collection import read_collection
+from hwr.corpus.records import Line, Page
+from hwr.errors import InputError
+from hwr.files import PathLike
+from hwr.lines import PreparedLine, prepare_line
+from hwr.model import Model
+from hwr.modelfile import load_model
+from hwr.pages import CutLine, LayoutChoice, cut_page
+from hwr.results import RecognizedLine, RecognizedPage, Transcription
+
+_HYPHEN_EVIDENCE = 0.5 * FLOOR
+
+
+@dataclass(frozen=True)
+class AlignedPage(RecognizedPage):
+    """A line that the transcript leaves out has empty text. `line.doubtful` marks a poor fit.
+
+    A word's confidence says how well it fits its ink, and is not a probability.
+    """
+
+    unplaced: tuple[str, ...] = ()
+    """The passages of the transcript that were not found on the page."""
+
+
+def align(
+    inputs: PathLike | Iterable[PathLike],
+    text: PathLike | None = None,
+    *,
+    model: PathLike | None = None,
+    layout: LayoutChoice = "auto",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Generator[AlignedPage, None, None]:
+    """Place existing text on its images, and yield the pages in order.
+
+    text: a plain transcript, or a folder of them named after their pages. By default page.txt
+        beside page.jpg or page.xml is used, or else the text that the lines already have.
+
+    What cannot be done is reported in `problems`. Files that hold no page at all are reported
+    first, in a result without lines.
+    """
+    collection = read_collection(inputs, keep_doubtful=True)
+    if collection.problems:
+        yield AlignedPage(Page(""), (), problems=tuple(collection.problems))
+    transcripts = find_transcripts(collection.pages, text)
+    yield from align_pages(collection.pages, transcripts, model, layout, jobs, scheduler)
+
+
+def align_pages(
+    pages: Sequence[Page],
+    transcripts: Transcripts,
+    model: PathLike | None,
+    layout: LayoutChoice,
+    jobs: int | None,
+    scheduler: str | None,
+) -> Generator[AlignedPage, None, None]:
+    texts, problems, _ = transcripts
+    aligner = Aligner(load_model(model), texts, layout)
+    due = (page for page in pages if page.id not in problems)
+    results = map_pages(Aligner.align_page, aligner, due, jobs=jobs, scheduler=scheduler)
+    with closing(results):
+        for page in pages:
+            result = Failure(page, problems[page.id]) if page.id in problems else next(results)
+            if isinstance(result, Failure):
+                yield AlignedPage(page, (), problems=(result.problem,))
+            else:
+                yield replace(result, page=page)
+
+
+class _Scored(NamedTuple):
+    prepared: PreparedLine
+    scores: Array
+
+
+class Aligner:
+    def __init__(
+        self, model: Model, transcripts: Mapping[str, str], layout: LayoutChoice = "auto"
+    ) -> None:
+        """`transcripts` holds normalised text by page id. Other pages keep their lines' text."""
+        self._emissions, self._prior_scale = model.emissions, model.settings.prior_scale
+        self._matcher = Matcher(model.topology)
+        self._transcripts, self._layout = transcripts, layout
+
+    def align_page(self, page: Page) -> AlignedPage:
+        cut, transcript = cut_page(page, self._layout), self._transcripts.get(page.id)
+        problems = list(cut.problems)
+        lines: list[tuple[Line, _Scored | None]] = []
+        for line in cut.lines:
+            try:
+                is_wanted = transcript is not None or line.line.text
+                lines.append((line.line, self._score(line, cut.size) if is_wanted else None))
+            except InputError as error:
+                problems.append(str(error))
+        unplaced: tuple[str, ...] = ()
+        if transcript is None:
+            placed = [self._place(line, scored, line.text or "") for line, scored in lines]
+        else:
+            placed, unplaced = self._share_out(transcript.split(), lines)
+        return AlignedPage(page, tuple(placed), cut.size, tuple(problems), unplaced)
+
+    def _score(self, cut: CutLine, size: tuple[int, int] | None) -> _Scored | None:
+        line = prepare_line(cut, size)
+        if line is None:
+            return None
+        scores = self._emissions.scores(line.normalized.ink, self._prior_scale)
+        return _Scored(line, forgiving(scores))
+
+    def _share_out(
+        self, words: Sequence[str], lines: Sequence[tuple[Line, _Scored | None]]
+    ) -> tuple[list[RecognizedLine], tuple[str, ...]]:
+        written = [scored.scores for _, scored in lines if scored]
+        shares = iter(divide(self._matcher, words, written) if words else [[] for _ in written])
+        placed, found = [], set[int]()
+        for line, scored in lines:
+            pieces = next(shares) if scored else []
+            found.update(piece.word for piece in pieces)
+            text = self._with_hyphens(pieces, scored.scores) if scored and pieces else ""
+            placed.append(self._place(line, scored, text))
+        runs = groupby(range(len(words)), found.__contains__)
+        return placed, tuple(" ".join(words[i] for i in run) for seen, run in runs if not seen)
+
+    def _with_hyphens(self, pieces: Sequence[Piece], scores: Array) -> str:
+        """The line's text, with a hyphen beside a broken word where the ink shows one."""
+        text = " ".join(piece.text for piece in pieces)
+        for is_whole, form in (pieces[-1].ends, "{}-"), (pieces[0].begins, "-{}"):
+            hyphenated = form.format(text)
+            if not is_whole and hyphenated.count("--") == text.count("--"):
+                plain, marked = (
+                    placing.place(self._matcher, t, scores) for t in (text, hyphenated)
+                )
+                if plain and marked and marked.score > plain.score + _HYPHEN_EVIDENCE:
+                    text = hyphenated
+        return text
+
+    def _place(self, line: Line, scored: _Scored | None, text: str) -> RecognizedLine:
+        placement = placing.place(self._matcher, text, scored.scores) if text and scored else None
+        if scored is None or placement is None:
+            line = replace(line, text=text or None, doubtful=bool(text))
+            return RecognizedLine(line, Transcription(text, confidence=0.0 if text else 1.0))
+        step = self._emissions.columns_per_frame
+        line = replace(line, text=text, doubtful=placing.is_doubtful(placement, step))
+        return RecognizedLine(line, placing.transcription(text, placement, scored.prepared, step))

@@ -1,0 +1,77 @@
+"""Finding the plain transcript of each page."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from hwr.corpus.folders import Folders
+from hwr.corpus.records import Page
+from hwr.errors import InputError
+from hwr.files import PathLike, read_text
+from hwr.text import normalize
+
+MAX_PAGE_LENGTH = 30_000
+"""In characters. Time and memory grow with the text's length times the page's."""
+
+_MAX_BYTES = 1 << 26
+
+
+class Transcripts(NamedTuple):
+    """By the id of the page. A page that is in neither keeps the text of its lines."""
+
+    texts: dict[str, str]
+    problems: dict[str, str]
+    files: list[Path]
+
+
+def find_transcripts(pages: Sequence[Page], text: PathLike | None) -> Transcripts:
+    """`text` is a file or a folder; without it, a transcript lies beside its page."""
+    source = None if text is None else Path(text)
+    if source is not None and not source.exists():
+        raise InputError(f"{text}: no such file or folder")
+    folders, transcripts, problems = Folders(), dict[str, str](), dict[str, str]()
+    readers: dict[Path, list[Page]] = defaultdict(list)
+    for page in pages:
+        is_named = source is not None and not source.is_dir()
+        if path := source if is_named else _named_after(page, source, folders):
+            readers[path].append(page)
+        elif source or not any(line.text for line in page.lines):
+            advice = "name one with --text, or save it under the page's name with .txt"
+            problems[page.id] = f"{page.id}: has no transcript; {advice}"
+    for path, group in readers.items():
+        ids = [page.id for page in group]
+        try:
+            transcripts.update(zip(ids, _read(path, len(group)), strict=True))
+        except InputError as error:
+            if path == source:
+                raise
+            problems.update({id_: f"{id_}: {error}" for id_ in ids})
+    return Transcripts(transcripts, problems, list(readers))
+
+
+def _named_after(page: Page, folder: Path | None, folders: Folders) -> Path | None:
+    files = [path for path in (page.layout, page.image) if path]
+    found = [folders.find(folder or path.parent, f"{path.stem}.txt") for path in files]
+    if folder and not files:  # Rows of a manifest, whose third column names the page.
+        found.append(folders.find(folder, f"{Path(page.id).name}.txt"))
+    return next(filter(None, found), None)
+
+
+def _read(path: Path, count: int) -> list[str]:
+    text = read_text(path, _MAX_BYTES)
+    parts = text.split("\f") if count > 1 else [text]
+    if len(parts) == count + 1 and not parts[-1].strip():
+        parts.pop()
+    if len(parts) != count:
+        raise InputError(
+            f"{path}: is the transcript of {count} pages, but holds {len(parts)}; part the pages "
+            "with form feeds, or give each page a file of its own name"
+        )
+    # Soft hyphens mark where the edition broke a word, and leave no ink.
+    parts = [normalize(part.replace("\xad\n", "").replace("\xad", "")) for part in parts]
+    if not any(parts):
+        raise InputError(f"{path}: holds no text")
+    if max(map(len, parts)) > MAX_PAGE_LENGTH:
+        raise InputError(f"{path}: exceeds the limit of {MAX_PAGE_LENGTH:,} characters a page")
+    return parts
