@@ -6,8 +6,12 @@ Those modules import the library inside `run`, so that help appears at once.
 import argparse
 import importlib
 import logging
+import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from hwr.errors import InputError
 from hwr.version import VERSION
@@ -44,20 +48,58 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command. Returns 0 if all was done, 1 if some inputs failed, 2 if nothing was done."""
+    """Run a command. Returns 0 if all was done, 1 if some inputs failed, 2 if nothing was done.
+
+    After Ctrl-C or a closed pipe it returns what a shell would report: 128 plus the signal.
+    """
     arguments = sys.argv[1:] if arguments is None else arguments
-    options = _parser(arguments).parse_args(arguments)
     log = logging.getLogger("hwr")
     handler = logging.StreamHandler(sys.stderr)
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        return int(options.run(options))
+        with _termination_as_interrupt():
+            options = _parser(arguments).parse_args(arguments)
+            status = int(options.run(options))
+            # Left to Python's exit, a failure to write would end in a traceback.
+            sys.stdout.flush()
+            return status
     except InputError as error:
         log.error("hwr: %s", error)
         return 2
     except KeyboardInterrupt:
         log.error("hwr: interrupted")
         return 130
+    except BrokenPipeError:
+        log.error("hwr: stopped, as the output was closed")
+        return 141
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        log.error("hwr: %s%s", place, error.strerror or error)
+        return 2
+    except MemoryError:
+        log.error("hwr: out of memory")
+        return 2
     finally:
         log.removeHandler(handler)
+        _drop_unwritable_output()
+
+
+@contextmanager
+def _termination_as_interrupt() -> Iterator[None]:
+    """Tidy up after `kill`, or a batch system's time limit, just as after Ctrl-C."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _drop_unwritable_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,8 +1,24 @@
 """`hwr decode`: transcribe lines or pages."""
 
 import argparse
+import logging
+import os
+from pathlib import Path
 
-from hwr.cli.options import add_jobs, add_layout, add_model, positive_integer
+from hwr.cli.options import add_jobs, add_layout, add_model, add_scheduler, positive_integer
+from hwr.errors import InputError
+
+log = logging.getLogger(__name__)
+
+# What `-o` implies without `--format`. Rows of id and text are often saved as .txt.
+_FORMAT_OF_SUFFIX = {
+    ".json": "json",
+    ".jsonl": "json",
+    ".hocr": "hocr",
+    ".html": "html",
+    ".pdf": "pdf",
+}
+_WITHOUT_NBEST = ("tsv", "text", "hocr", "pdf")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,12 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help="images, PDFs, manifests, PAGE, ALTO, folders")
     add_model(parser)
-    add("--format", choices=list(FORMATS), default="tsv", help="default: id, tab and text")
+    add("--format", choices=list(FORMATS), help="default: tsv, which is id, tab and text")
     add(
         "-o",
         "--output",
         metavar="OUT",
-        help="a file, or a folder for a file a page (default: standard output)",
+        help="a file, or a folder/ for a file a page, which can resume (default: standard output)",
     )
     add("--replace-text", action="store_true", help="in XML, replace text that is already there")
     add(
@@ -32,29 +48,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--add-words", metavar="WORDS", help="add names or other words to the vocabulary")
     add("--beam", type=float, metavar="B", help="the width of the search; wider is slower")
     add_jobs(parser)
+    add_scheduler(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    import logging
-    import sys
+    from hwr.batch.decoding import Request, decode_to_file, decode_to_folder
 
-    from hwr.export.formats import FORMATS
-    from hwr.export.options import ExportOptions
-    from hwr.recognizer import Recognizer
+    output = None if options.output in (None, "-", "/dev/stdout") else Path(options.output)
+    is_folder = output is not None and _is_folder(options.output)
+    format_ = options.format or _implied_format(None if is_folder else output)
+    if options.nbest and format_ in _WITHOUT_NBEST:
+        log.warning("--nbest: the %s format has no place for readings; try --format json", format_)
+    given = {name: value for name, value in vars(options).items() if name not in ("run", "output")}
+    request = Request(**given | {"format": format_})
+    if output is not None and is_folder:
+        counts = decode_to_folder(request, output)
+    else:
+        counts = decode_to_file(request, output)
+    if output is not None or counts.pages > 1 or counts.problems:
+        log.info("%s", counts)
+    return 0 if not counts.problems else 1 if counts.pages or counts.skipped else 2
 
-    recognizer = Recognizer.load(
-        options.model,
-        lm=options.lm,
-        lexicon=options.lexicon,
-        add_words=options.add_words,
-        beam=options.beam,
-    )
-    done = failed = 0
-    for page in recognizer.decode_files(
-        options.inputs, layout=options.layout, nbest=options.nbest, jobs=options.jobs
-    ):
-        for problem in page.problems:
-            logging.getLogger(__name__).warning("%s", problem)
-        sys.stdout.buffer.write(FORMATS[options.format].render(page, ExportOptions()))
-        done, failed = done + len(page.lines), failed + len(page.problems)
-    return 0 if not failed else 1 if done else 2
+
+def _is_folder(name: str) -> bool:
+    path = Path(name)
+    return path.is_dir() or name.endswith(("/", os.sep)) or not (path.suffix or path.exists())
+
+
+def _implied_format(file: Path | None) -> str:
+    suffix = file.suffix.lower() if file else ""
+    if suffix == ".xml":
+        raise InputError(f"{file}: say which XML, with --format page or --format alto")
+    return _FORMAT_OF_SUFFIX.get(suffix, "tsv")

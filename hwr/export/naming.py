@@ -34,7 +34,7 @@ def output_paths(
     their suffixes. No output takes the place of an input, of `other_inputs` (such as manifests), or
     of XML that another program wrote, which may be someone's transcript.
     """
-    inputs = _Inputs(pages, other_inputs)
+    inputs = Inputs(pages, other_inputs)
     names = [_names(page) for page in pages]
     rivals: dict[str, list[int]] = {}
     for index, (stem, _) in enumerate(names):
@@ -59,11 +59,11 @@ def output_paths(
 
 def check_not_input(output: Path, pages: Sequence[Page], other_inputs: Iterable[Path] = ()) -> None:
     """Refuse a single output file, named by the user, that is one of the inputs."""
-    if _Inputs(pages, other_inputs).holds(output):
+    if Inputs(pages, other_inputs).holds(output):
         raise InputError(f"{output}: is an input, and is never overwritten; choose another output")
 
 
-class _Inputs:
+class Inputs:
     """Knows a file however its path is spelled or linked."""
 
     def __init__(self, pages: Sequence[Page], others: Iterable[Path]) -> None:
