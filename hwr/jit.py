@@ -1,23 +1,60 @@
 """Decorators for Numba kernels: cached on disk, and free of the GIL so that threads scale."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+log = logging.getLogger(__name__)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function of arrays and numbers."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compiled(function)
 
 
-def inner_kernel(function: Function) -> Function:
+def lean_kernel(function: Function) -> Function:
     """Compile a kernel that allocates nothing and returns no array.
 
     It runs without reference counting, which otherwise costs an atomic operation for every array
-    in every call, and is inlined into its callers.
+    that it passes on.
     """
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "forceinline": True}
-    return cast(Function, numba.njit(_nrt=False, **options)(function))
+    return _compiled(function, _nrt=False)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A lean kernel that is compiled into its callers. Called from Python, it is plain Python."""
+    options = {"_nrt": False, "error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True}
+    return cast(Function, register_jitable(**options)(function))
+
+
+def _compiled(function: Function, **options: bool) -> Function:
+    compile_with = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+    try:
+        # Beside the source if that can be written, and otherwise in the user's cache folder.
+        return cast(Function, numba.njit(cache=True, **compile_with)(function))
+    except RuntimeError:
+        _notice.message = "Compiling, as no cache can be written; set NUMBA_CACHE_DIR to keep it."
+        return cast(Function, numba.njit(**compile_with)(function))
+
+
+class _CompileNotice(event.Listener):
+    message = "Compiling for this computer. That takes up to half a minute, the first time only."
+    given = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("hwr."):
+            self.given = True
+            log.info(self.message)
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+_notice = _CompileNotice()
+event.register("numba:compile", _notice)

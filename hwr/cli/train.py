@@ -45,12 +45,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="at most this many words (default: %(default)s)",
     )
     add("--closed-vocabulary", action="store_true", help="read no word outside the lexicon")
-    add(
-        "--network",
-        choices=["standard", "large"],
-        default="standard",
-        help="for conv; large is better only with much data and many epochs",
-    )
     add("--device", choices=["cpu", "cuda"], default="cpu", help="where PyTorch trains conv")
     add(
         "--normalization",

@@ -5,9 +5,9 @@ import numpy as np
 
 from hwr.arrays import Array
 
-_LEAST_CONTRAST = 12
+_LEAST_CONTRAST = 8
 """Grey levels by which ink must be darker than white paper."""
-_LEAST_SIGNAL_TO_NOISE = 4.0
+_LEAST_SIGNAL_TO_NOISE = 3.3
 _PAPER_GRID_ROWS = 8
 
 
@@ -30,7 +30,7 @@ def find_ink(grey: Array, mask: Array | None = None) -> Array | None:
     contrast = ink_level - paper_level
     if contrast < max(_LEAST_CONTRAST, _LEAST_SIGNAL_TO_NOISE * noise):
         return None
-    floor = paper_level + min(max(0.12 * contrast, 1.5 * noise), 0.4 * contrast)
+    floor = paper_level + min(max(0.09 * contrast, noise), 0.3 * contrast)
     levels = np.clip((np.arange(256) - floor) / (ink_level - floor), 0, 1).astype(np.float32)
     ink: Array = cv2.LUT(darkness, levels)
     return ink if mask is None else ink * mask

@@ -102,9 +102,15 @@ def _resample(
         [_remap(ink, x[:, part], (middle[part] + height)) for part in _parts(2 * columns)]
     )
     coarse = cv2.resize(fine, (columns, ROWS), interpolation=cv2.INTER_AREA)
-    # A fine pen leaves only grey after averaging; bring it back to black.
-    darkest = np.quantile(coarse.max(axis=0), 0.8)
-    return np.asarray(cv2.convertScaleAbs(coarse, alpha=255 / max(darkest, 0.3)))
+    return _darken(coarse)
+
+
+def _darken(ink: Array) -> Array:
+    """Bring back to black what a fine pen, or a pencil that fades for a word or two, left grey."""
+    peaks = ink.max(axis=0)
+    usual = max(float(np.quantile(peaks, 0.85)), 0.3)
+    nearby = cv2.blur(cv2.dilate(peaks[None], np.ones((1, 41), np.uint8)), (21, 1))
+    return np.asarray(cv2.convertScaleAbs(ink * (255 / np.clip(nearby, 0.6 * usual, usual))))
 
 
 def _parts(columns: int) -> list[slice]:

@@ -16,7 +16,7 @@ import numpy as np
 
 from hwr.arrays import Array
 from hwr.hmm.topology import SPACE
-from hwr.jit import inner_kernel
+from hwr.jit import inner_kernel, lean_kernel
 from hwr.language.ngram import advance
 from hwr.search import hypotheses
 from hwr.search.graph import Graph
@@ -69,7 +69,7 @@ def new_workspace(capacity: int, lattice_capacity: int) -> Workspace:
 DONE, SETS_FULL, LATTICE_FULL = range(3)
 
 
-@inner_kernel
+@lean_kernel
 def search(
     graph: Graph, weights: Weights, work: Workspace, scores: Array, ranked: Array, history: int
 ) -> int:
@@ -88,15 +88,18 @@ def search(
         # After the last frame, tokens only end.
         is_over = frame == len(scores)
         row, order = scores[frame - is_over], ranked[frame - is_over]
-        best_entry = row[graph.first_state[order[0]]]
+        best_letter = row[graph.first_state[order[1] if order[0] == SPACE else order[0]]]
 
         progress.floor, progress.beam = -np.inf, weights.beam
         if frame > 0:
             _continue_graphemes(graph, weights, work, active, upcoming, row, is_over)
         for index in range(work.exits.count[0]):
             leaving = work.exits.items[index]
-            if is_over or leaving.score + best_entry > progress.floor - abs(weights.word_penalty):
-                _end_token(graph, weights, work, leaving, frame)
+            # What scores less cannot enter any grapheme in this frame; a gap has no gap after it.
+            entry = best_letter if leaving.place == GAP else max(best_letter, row[SPACE])
+            least = -np.inf if is_over else progress.floor - entry + min(weights.word_penalty, 0.0)
+            if leaving.score > least:
+                _end_token(graph, weights, work, leaving, frame, least)
                 if not is_over:
                     _next_letters(graph, weights, work, upcoming, leaving, row, order)
         if not is_over:
@@ -272,7 +275,7 @@ def _spell(
 
 @inner_kernel
 def _end_token(
-    graph: Graph, weights: Weights, work: Workspace, leaving: Hypothesis, frame: int
+    graph: Graph, weights: Weights, work: Workspace, leaving: Hypothesis, frame: int, least: float
 ) -> None:
     """If a token or a gap can end here, settle its language score and record it in the lattice."""
     score, language, history = leaving.score, leaving.language, leaving.history
@@ -290,6 +293,8 @@ def _end_token(
             return
         language, history = advance(graph.ngram, history, word)
         score += weights.lm_scale * (language - leaving.language)
+    if score <= least:
+        return
 
     progress, spaced = work.progress[0], int(word == WHITE_SPACE)
     end = work.ends.items[find_or_add(work.ends, history, left_class, spaced, 0)]
@@ -320,7 +325,7 @@ def _start_tokens(
     row: Array,
     order: Array,
 ) -> None:
-    """From each of this frame's lattice nodes, begin a gap, a word of the tree, or a spelled word."""
+    """From each of this frame's nodes, begin a gap, a word of the tree, or a spelled word."""
     progress = work.progress[0]
     least = work.ends.items[hypotheses.best_index(work.ends)].score - _END_BEAM * weights.beam
     for index in range(work.ends.count[0]):

@@ -18,9 +18,9 @@ class SearchSettings:
     """Further cost of each spelled word. Higher keeps closer to the lexicon."""
     prior_scale: float = 0.5
     """κ in log p(s|x) − κ log p(s). Higher favours rare characters."""
-    beam: float = 14.0
+    beam: float = 12.0
     """Hypotheses this far behind the best, in units of `lm_scale`, are dropped. Wider is slower."""
-    max_active: int = 2000
+    max_active: int = 1000
     """At most about this many hypotheses survive a frame, which bounds the time on poor ink."""
 
     def __post_init__(self) -> None:

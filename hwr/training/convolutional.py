@@ -6,6 +6,7 @@ import time
 from hwr.arrays import Array
 from hwr.emissions import HybridEmissions
 from hwr.errors import InputError
+from hwr.extras import install_command
 from hwr.features.convolution import ConvolutionalMap
 from hwr.hmm.topology import Topology, fit_lengths
 from hwr.progress import progress
@@ -13,7 +14,7 @@ from hwr.training.gaussian import grapheme_columns
 from hwr.training.job import Job, Optical
 from hwr.training.schedule import Course, Schedule, adaptation_schedule, fresh_schedule
 
-HOW_TO_INSTALL = 'in hwr\'s folder, run: pip install ".[neural]"'
+HOW_TO_INSTALL = f"run: {install_command('neural')}"
 
 _COLUMNS_PER_STATE = 5.5
 _SKIP_PENALTY = 0.5
@@ -44,7 +45,7 @@ def fresh_course(job: Job) -> Course:
 
 def train_network(job: Job) -> Optical:
     columns, options = len(job.samples.inks.rows), job.options
-    return follow(job, fresh_course(job), fresh_schedule(columns, options.network, options.epochs))
+    return follow(job, fresh_course(job), fresh_schedule(columns, options.epochs))
 
 
 def adapt_network(

@@ -11,7 +11,6 @@ from hwr.training.checkpoints import Checkpoints
 from hwr.training.samples import Samples
 
 Features = Literal["gmm", "poly1", "poly2", "poly3", "conv"]
-NetworkSize = Literal["standard", "large"]
 Normalization = Literal["whiten", "standardize", "none"]
 Solver = Literal["minibatch", "lbfgs"]
 Device = Literal["cpu", "cuda"]
@@ -23,14 +22,13 @@ class Options:
 
     features: Features
     epochs: int | None = None
-    network: NetworkSize = "standard"
     normalization: Normalization = "whiten"
     solver: Solver = "minibatch"
     device: Device = "cpu"
     seed: int = 0
 
     def __post_init__(self) -> None:
-        kinds = {"features": Features, "network": NetworkSize, "device": Device}
+        kinds = {"features": Features, "device": Device}
         for name, kind in (kinds | {"normalization": Normalization, "solver": Solver}).items():
             if getattr(self, name) not in get_args(kind):
                 choices = ", ".join(get_args(kind))

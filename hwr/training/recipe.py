@@ -23,12 +23,10 @@ from hwr.text import normalize, visual_order
 from hwr.training import review
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.devset import DevSet
-from hwr.training.frames import spread_over
 from hwr.training.job import (
     Device,
     Features,
     Job,
-    NetworkSize,
     Normalization,
     Optical,
     Options,
@@ -36,15 +34,14 @@ from hwr.training.job import (
 )
 from hwr.training.language import LanguageRecipe, candidates
 from hwr.training.optical import choose_features, learns_map, train_optical
-from hwr.training.samples import Samples, Survey, hold_out, read_samples
-from hwr.training.tuning import starting_settings, tune
+from hwr.training.samples import Samples, Survey, hold_out, read_samples, some_runs
+from hwr.training.tuning import most_dev_lines, starting_settings, tune
 from hwr.version import VERSION
 
 log = logging.getLogger(__name__)
 
 Paths = PathLike | Iterable[PathLike]
 
-_MOST_DEV_LINES = 1000
 _SUSPECTS = 10
 
 
@@ -73,7 +70,6 @@ def train(
     lexicon_size: int = 100_000,
     closed_vocabulary: bool = False,
     epochs: int | None = None,
-    network: NetworkSize = "standard",
     normalization: Normalization = "whiten",
     solver: Solver = "minibatch",
     alignments: PathLike | None = None,
@@ -90,7 +86,7 @@ def train(
     data, dev, text = _listed(data), None if dev is None else _listed(dev), _listed(text)
     start = None if base is None else load_model(base)
     chosen = cast(Features, choose_features(features, start))
-    options = Options(chosen, epochs, network, normalization, solver, device, seed)
+    options = Options(chosen, epochs, normalization, solver, device, seed)
     with_pytorch = learns_map(options, start)
     if lexicon_size < 1:
         raise InputError(f"the lexicon's size must be at least 1, not {lexicon_size}")
@@ -104,7 +100,7 @@ def train(
     checkpoints, survey = Checkpoints(Path(output)), Survey()
     try:
         everything, training, heldout = _read(
-            data, dev, rules, survey, seed, jobs, checkpoints.folder
+            data, dev, rules, survey, options, jobs, checkpoints.folder
         )
         checkpoints.fingerprint = _fingerprint(training, options, with_pytorch, base)
         optical = train_optical(Job(training, options, checkpoints, jobs), start, with_pytorch)
@@ -151,7 +147,7 @@ def _read(
     dev: list[PathLike] | None,
     rules: MarkRules,
     survey: Survey,
-    seed: int,
+    options: Options,
     jobs: int | None,
     folder: Path,
 ) -> tuple[Samples, Samples, Samples]:
@@ -166,13 +162,13 @@ def _read(
             f"{names}: training needs at least two usable lines, and found {len(everything)}"
         )
     if dev is None:
-        held = hold_out(everything.lines, seed)
+        held = hold_out(everything.lines, most_dev_lines(options.features), options.seed)
         training = everything.select(np.flatnonzero(~held), folder)
         heldout = everything.select(np.flatnonzero(held), folder)
     elif not given:
         raise InputError(f"--dev {', '.join(map(str, dev))}: holds no usable line")
     else:
-        heldout = given.select(spread_over(len(given), _MOST_DEV_LINES), folder)
+        heldout = given.select(some_runs(given.lines, most_dev_lines(options.features)), folder)
     log.info(
         "Lines: %d to train on, %d to tune on, %d skipped, %d without a transcript.",
         len(training),
@@ -243,7 +239,7 @@ def _about(
     about = {
         "trained on": f"{len(samples):,} lines",
         "further text": ", ".join(Path(path).name for path in texts),
-        "held out": f"{len(heldout):,} lines: WER {measured.wer:.1f}%, CER {measured.cer:.1f}%",
+        "held out": f"{len(heldout):,} lines: {measured}",
         "note": note,
     }
     if base is not None and start is not None:

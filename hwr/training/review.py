@@ -1,6 +1,6 @@
 """What is measured on a finished model: its errors, its confidences, and its ground truth."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,9 @@ class DevResult(NamedTuple):
     cer: float
     calibration: tuple[float, ...]
 
+    def __str__(self) -> str:
+        return f"WER {self.wer:.1f}%, CER {self.cer:.1f}%"
+
 
 class Fit(NamedTuple):
     """How a transcript suits its image."""
@@ -43,13 +46,22 @@ def right_words(reference: str, hypothesis: str) -> Array:
     return right
 
 
-def evaluate(dev: DevSet, decoder: Decoder, settings: SearchSettings) -> DevResult:
+def judge_words(
+    dev: DevSet, decoder: Decoder, settings: SearchSettings
+) -> tuple[Sequence[str], Sequence[Array], Sequence[Array]]:
+    """For each line: its text, its words' clues to their confidence, and which are right."""
+
     def read(index: int, scores: Array, result: SearchResult) -> tuple[str, Array, Array]:
         path = result.best()
         right = right_words(visual_order(dev.lines[index].text), path.text)
         return path.text, clues(result, path, scores), right
 
     texts, word_clues, right = zip(*dev.search(decoder, settings, read), strict=True)
+    return texts, word_clues, right
+
+
+def evaluate(dev: DevSet, decoder: Decoder, settings: SearchSettings) -> DevResult:
+    texts, word_clues, right = judge_words(dev, decoder, settings)
     calibration = calibrate(np.concatenate(word_clues), np.concatenate(right))
     return DevResult(*dev.error_rates(texts), calibration)
 

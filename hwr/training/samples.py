@@ -26,8 +26,9 @@ log = logging.getLogger(__name__)
 
 _LEAST_COLUMNS_PER_GRAPHEME = 4
 _HELD_OUT_SHARE = 0.08
-_MOST_HELD_OUT = 600
 _LEAST_PAGES_TO_HOLD_OUT = 8
+_LINES_IN_A_RUN = 10
+"""Enough for each line but the first to have the one before it as its history."""
 
 
 class Sample(NamedTuple):
@@ -150,13 +151,21 @@ def read_samples(
     return Samples(lines, Ragged.collect(inks(), folder))
 
 
-def hold_out(lines: Sequence[Sample], seed: int) -> Array:
+def hold_out(lines: Sequence[Sample], most: int, seed: int) -> Array:
     """Choose lines to tune on, as bool[lines]: whole pages, unless there are only a few."""
     groups = np.unique([line.page for line in lines], return_inverse=True)[1]
-    wanted = min(max(round(_HELD_OUT_SHARE * len(lines)), 1), _MOST_HELD_OUT)
+    wanted = min(max(round(_HELD_OUT_SHARE * len(lines)), 1), most)
     sizes = np.bincount(groups)
     if np.count_nonzero(sizes <= 2 * wanted) < _LEAST_PAGES_TO_HOLD_OUT:
         groups, sizes = np.arange(len(lines)), np.ones(len(lines), int)
     order = np.random.default_rng(seed).permutation(np.flatnonzero(sizes <= 2 * wanted))
     count = np.searchsorted(np.cumsum(sizes[order]), 0.8 * wanted) + 1
     return np.isin(groups, order[:count])
+
+
+def some_runs(lines: Sequence[Sample], most: int) -> Array:
+    """The indices of at most `most` lines, in runs from all over the collection."""
+    runs = np.arange(len(lines)) // _LINES_IN_A_RUN
+    if len(lines) > most:
+        runs[~np.isin(runs, np.linspace(0, runs[-1], most // _LINES_IN_A_RUN).round())] = -1
+    return np.flatnonzero(runs >= 0)

@@ -9,15 +9,15 @@ from hwr.features.convolution import Shape
 from hwr.hmm.topology import Topology
 from hwr.storage import Ragged
 
-STANDARD = (
-    Shape(24, (5, 5), stride=(2, 2)),
-    Shape(48, (3, 3), stride=(1, 2)),
-    Shape(64, (3, 3), stride=(2, 1)),
-    Shape(96, (3, 3), stride=(1, 2)),
-    Shape(192, (1, 4)),
-    *(Shape(192, (3, 1), dilation=dilation, residual=True) for dilation in (1, 2, 4, 1)),
+NETWORK = (
+    Shape(16, (3, 3), pool=(2, 2)),
+    Shape(32, (3, 3), pool=(1, 2)),
+    Shape(48, (3, 3), pool=(2, 2)),
+    Shape(96, (3, 3), pool=(1, 2)),
+    Shape(160, (1, 2)),
+    *(Shape(160, (3, 1), dilation=dilation, residual=True) for dilation in (1, 2, 4, 1)),
 )
-NETWORKS = {"standard": STANDARD, "large": STANDARD}
+"""A frame is four columns, about a third of a letter, and sees four letters to each side."""
 
 _IAM_COLUMNS = 3_200_000
 """The size of IAM's training set, about 6,000 lines, on which the schedule was tuned."""
@@ -35,7 +35,7 @@ class Course(NamedTuple):
 @dataclass(frozen=True)
 class Schedule:
     epochs: int
-    shapes: tuple[Shape, ...] = STANDARD
+    shapes: tuple[Shape, ...] = NETWORK
     batch_columns: int = 8192
     rate: float = 0.01
     weight_decay: float = 0.03
@@ -50,16 +50,16 @@ class Schedule:
         return self.rate * min(done / 0.02, 1.0, (1.005 - done) / 0.8)
 
 
-def fresh_schedule(columns: int, network: str, epochs: int | None) -> Schedule:
+def fresh_schedule(columns: int, epochs: int | None) -> Schedule:
     """For lines with `columns` in all. Less data is seen more often, in smaller batches."""
     share = columns / _IAM_COLUMNS
-    epochs = epochs or round(min(max(26 * share**-0.35, 12), 100))
-    return Schedule(epochs, NETWORKS[network], _batch_columns(share))
+    epochs = epochs or round(min(max(8 * share**-0.55, 4), 100))
+    return Schedule(epochs, NETWORK, _batch_columns(share))
 
 
 def adaptation_schedule(columns: int, shapes: tuple[Shape, ...], epochs: int | None) -> Schedule:
     share = columns / _IAM_COLUMNS
-    epochs = epochs or round(min(max(10 * share**-0.2, 6), 30))
+    epochs = epochs or round(min(max(5 * share**-0.45, 3), 30))
     return Schedule(epochs, shapes, _batch_columns(share), rate=0.004)
 
 

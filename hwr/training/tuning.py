@@ -14,9 +14,9 @@ from hwr.search.settings import SearchSettings
 from hwr.training.devset import DevSet
 
 STARTING_SETTINGS = {
-    "gmm": SearchSettings(5.0, 5.0, prior_scale=0.0, beam=16, max_active=4000),
-    "poly": SearchSettings(4.0, 4.0, prior_scale=0.7, beam=16, max_active=4000),
-    "conv": SearchSettings(1.3, 1.3, prior_scale=0.5),
+    "gmm": SearchSettings(6.0, 6.0, prior_scale=0.0, beam=16, max_active=1500),
+    "poly": SearchSettings(4.0, 4.0, prior_scale=0.7, beam=16, max_active=1500),
+    "conv": SearchSettings(1.0, 1.0, prior_scale=0.5),
 }
 _LIST_LENGTH = 25
 _ROUNDS = 2
@@ -38,6 +38,11 @@ class NbestList(NamedTuple):
 
 def starting_settings(features: str) -> SearchSettings:
     return STARTING_SETTINGS[features.rstrip("123")]
+
+
+def most_dev_lines(features: str) -> int:
+    """The weaker features make the search about ten times slower."""
+    return 1000 if features == "conv" else 300
 
 
 def tune(dev: DevSet, decoder: Decoder, settings: SearchSettings) -> Tuned:

@@ -15,9 +15,9 @@ from hwr.loglinear.model import LogLinear
 class Block(nn.Module):
     """A `Shape` with batch normalisation, which export folds into the weights."""
 
-    def __init__(self, shape: Shape, channels: int, rows: int, dropout: float) -> None:
+    def __init__(self, shape: Shape, channels: int, rows: int) -> None:
         super().__init__()
-        self.shape, self.dropout = shape, dropout
+        self.shape = shape
         self.convolution = nn.Conv2d(
             channels,
             shape.channels,
@@ -28,22 +28,20 @@ class Block(nn.Module):
             bias=False,
         )
         nn.init.kaiming_normal_(self.convolution.weight, nonlinearity="linear")
-        self.norm = nn.BatchNorm2d(shape.channels)
+        self.norm = nn.BatchNorm1d(shape.channels)
         if shape.residual:
             nn.init.constant_(self.norm.weight, 0.5)
 
     def pooled(self, values: Tensor) -> Tensor:
-        sums = self.convolution(values)
-        return (
-            sums
-            if self.shape.pool == (1, 1)
-            else functional.max_pool2d(sums, self.shape.pool[::-1])
-        )
+        sums = self.convolution(values.permute(0, 3, 1, 2))
+        if self.shape.pool != (1, 1):
+            sums = functional.max_pool2d(sums, self.shape.pool[::-1])
+        return sums.permute(0, 2, 3, 1)
 
     def forward(self, values: Tensor) -> Tensor:
-        result = self.norm(self.pooled(values)).relu_()
-        if self.training and self.dropout and result.shape[2] == 1:
-            result = result * torch.rand_like(result).ge_(self.dropout).div_(1 - self.dropout)
+        """Values are [lines, rows, columns, channels], the order that is fastest on a CPU."""
+        sums = self.pooled(values)
+        result = self.norm(sums.flatten(0, 2)).relu_().view(sums.shape)
         return result + values if self.shape.residual else result
 
     def export(self) -> Layer:
@@ -59,7 +57,7 @@ class Block(nn.Module):
         weights = torch.tensor(layer.weights).permute(3, 2, 1, 0)
         length = weights.flatten(1).norm(dim=1).clamp(min=1e-8)
         self.convolution.weight.copy_(weights / length[:, None, None, None])
-        variance, mean = torch.var_mean(self.pooled(example), dim=(0, 2, 3))
+        variance, mean = torch.var_mean(self.pooled(example), dim=(0, 1, 2))
         self.norm.running_mean.copy_(mean)
         self.norm.running_var.copy_(variance)
         self.norm.weight.copy_(length * torch.sqrt(variance + self.norm.eps))
@@ -69,10 +67,10 @@ class Block(nn.Module):
 class Network(nn.Module):
     def __init__(self, shapes: Sequence[Shape], state_count: int, dropout: float = 0.0) -> None:
         super().__init__()
-        self.blocks = nn.Sequential()
+        self.blocks, self.dropout = nn.Sequential(), nn.Dropout(dropout)
         channels, rows = 1, ROWS
         for shape in shapes:
-            self.blocks.append(Block(shape, channels, rows, dropout))
+            self.blocks.append(Block(shape, channels, rows))
             channels, rows = shape.channels, shape.rows_after(rows)
         self.output = nn.Linear(channels, state_count)
         nn.init.zeros_(self.output.weight)
@@ -81,7 +79,7 @@ class Network(nn.Module):
     def forward(self, inks: Tensor) -> Tensor:
         """From uint8[lines, rows, columns] to log p(s|x) as [lines, frames, states]."""
         features = self.blocks(_as_input(inks))
-        return self.output(features[:, :, 0].transpose(1, 2)).log_softmax(dim=-1)
+        return self.output(self.dropout(features)).squeeze(1).log_softmax(dim=-1)
 
     @torch.no_grad()
     def export(self) -> tuple[ConvolutionalMap, LogLinear]:
@@ -101,7 +99,7 @@ class Network(nn.Module):
 
 
 def _as_input(inks: Tensor) -> Tensor:
-    return (inks[..., None] / 255).permute(0, 3, 1, 2)
+    return inks[..., None] / 255
 
 
 def _array(tensor: Tensor) -> np.ndarray:

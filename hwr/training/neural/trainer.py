@@ -1,5 +1,7 @@
 """The training loop of the network."""
 
+import ctypes
+import platform
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -27,6 +29,14 @@ def has_cuda() -> bool:
     return bool(torch.cuda.is_available())
 
 
+def _keep_freed_memory() -> None:
+    """By default glibc returns large blocks to the system, and each batch faults them in anew."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
+
+
 class Trainer:
     """Trains a new network, or goes on from an exported one, and can be stopped after any epoch."""
 
@@ -43,6 +53,7 @@ class Trainer:
         self.course, self.schedule, self.seed, self.device = course, schedule, seed, device
         self.jobs = jobs or available_cores()
         self.epochs_done = 0
+        _keep_freed_memory()
         states = course.topology.state_count
         torch.manual_seed(seed)
         self.network = Network(schedule.shapes, states, schedule.dropout)
