@@ -9,6 +9,7 @@ from importlib.resources import files
 from typing import Any
 
 import jinja2
+import numpy as np
 from markupsafe import Markup
 from PIL import Image
 
@@ -16,17 +17,31 @@ from hwr.arrays import Array
 from hwr.imaging.pictures import LINE_PIXELS, pack_picture
 from hwr.text import is_right_to_left
 
+_MOST_GAIN = 2.5
+
 
 @dataclass(frozen=True)
 class Picture:
     base64: str
     width: int
     height: int
+    filter: str
+    """CSS that makes faint writing legible, and leaves the pixels to be trained on as they are."""
 
     @classmethod
     def of(cls, grey: Array, mask: Array | None = None, pixels: int = LINE_PIXELS) -> "Picture":
         packed = pack_picture(grey, mask, pixels)
-        return cls(base64.b64encode(packed).decode(), *Image.open(io.BytesIO(packed)).size)
+        width, height = Image.open(io.BytesIO(packed)).size
+        return cls(base64.b64encode(packed).decode(), width, height, _whitening_filter(grey))
+
+
+def _whitening_filter(grey: Array) -> str:
+    """CSS maps a shade v to (brightness·v − ½)·contrast + ½; we want 1 + gain·(v − paper)."""
+    ink, paper = np.percentile(grey[::2, ::2], [0.5, 90]) / 255
+    paper = max(paper, 1 / _MOST_GAIN)
+    gain = max(1 / paper, 0.85 / max(paper - ink, 0.85 / _MOST_GAIN))
+    contrast = 2 * gain * paper - 1
+    return f"brightness({gain / contrast:.2f}) contrast({contrast:.2f})"
 
 
 def fill(name: str, **values: Any) -> bytes:

@@ -6,7 +6,9 @@ import pytest
 from PIL import Image
 
 import hwr
+from hwr.cli import main
 from hwr.indexing.hits import Hit, HitPart
+from scripts.render_examples import EXAMPLES
 
 BOX = (400, 100, 480, 130)
 
@@ -43,6 +45,16 @@ def test_a_broken_hit_has_two_snippets_and_a_lost_image_none(scan, tmp_path, cap
     assert [len(card.xpath(".//img")) for card in cards] == [2, 0, 0]
     assert "gone.png" in caplog.text
     assert "book.tif: has changed" in caplog.text
+
+
+def test_the_command_shows_what_it_prints_and_spares_the_index(tmp_path, capfd):
+    index, page = str(tmp_path / "index"), tmp_path / "h.html"
+    assert main(["index", str(EXAMPLES / "page.xml"), "-o", index]) == 0
+    assert main(["search", index, "the", "--html", index]) == 2
+    capfd.readouterr()
+    assert main(["search", index, "the", "--html", str(page)]) == 0
+    rows = capfd.readouterr().out.splitlines()
+    assert len(lxml.html.parse(page).xpath("//img")) == len(rows) > 0
 
 
 def test_no_hits(tmp_path):
