@@ -110,7 +110,8 @@ def run(*command: object, environment: Mapping[str, str] | None = None) -> Run:
     words = [str(word) for word in command]
     done = subprocess.run(
         [sys.executable, "-S", "-c", _STOPWATCH, *words],
-        env={**os.environ, **(environment or {})},
+        # An installed package has its bytecode, so a clone must be allowed to keep its own.
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "", **(environment or {})},
         capture_output=True,
         encoding="utf-8",
     )

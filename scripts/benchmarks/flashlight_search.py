@@ -29,6 +29,8 @@ class Flashlight:
         self._lm = KenLM(str(arpa), Dictionary(list(ngram.vocabulary)))
         self._trie = _lexicon(topology, ngram)
         self._transitions = _transitions(topology).ravel().tolist()
+        self._margin = np.full((1, topology.state_count), -1e6, np.float32)
+        self._margin[0, SPACE] = 0
 
     def decoder(self, settings: SearchSettings, states_tried: int) -> LexiconDecoder:
         """`states_tried` is the number of best states that a hypothesis may enter in a frame."""
@@ -48,10 +50,14 @@ class Flashlight:
         )
 
     def tokens(self, decoder: LexiconDecoder, scores: Array) -> list[str]:
-        """The best path through contiguous float32[frames, states]."""
+        """The best path through contiguous float32[frames, states].
+
+        `decode_end` would charge for </s>, which a line in mid-sentence does not have. One more
+        frame, of white space alone, picks out the paths that have finished their word.
+        """
         decoder.decode_begin()
         decoder.decode_step(scores.ctypes.data, *scores.shape)
-        # `decode_end` would charge for </s>, which a line in mid-sentence does not have.
+        decoder.decode_step(self._margin.ctypes.data, *self._margin.shape)
         words = decoder.get_best_hypothesis(0).words
         return [self._vocabulary[word] for word in words if word >= 0]
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
+from itertools import product
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -19,11 +20,10 @@ from hwr.search.settings import SearchSettings
 from hwr.training.samples import Survey, read_samples
 from scripts.benchmarks.bench import Bench, Point, Row, is_installed
 
-_LINES = 120
-_OUR_BEAMS = (0.4, 0.5, 0.6, 0.7, 0.85, 1, 1.5)
-"""As multiples of the model's own."""
-_PEER_SETTINGS = ((25, 25, 1), (50, 25, 1), (100, 50, 1), (250, 50, 1), (1000, 50, 1.25))
-"""Hypotheses kept, states tried, and the beam as a multiple of the model's own."""
+_LINES = 200
+_OUR_BEAMS = (4, 5, 6, 7, 8.5, 10, 13)
+_PEER_SETTINGS = (*product((6, 8, 10), ((25, 10), (50, 25), (200, 25))), (13, (500, 25)))
+"""The beam, then the hypotheses kept and the states tried in a frame."""
 _NEAR_ITS_BEST = 1.0
 
 
@@ -45,19 +45,19 @@ def search(bench: Bench) -> Iterator[Row]:
 
     decoder = plain_decoder(model)
     ours = [
-        measure("hwr", f"beam {wide.beam:.3g}", partial(our_tokens, decoder, wide))
-        for wide in (replace(settings, beam=factor * settings.beam) for factor in _OUR_BEAMS)
+        measure("hwr", f"beam {beam}", partial(our_tokens, decoder, replace(settings, beam=beam)))
+        for beam in _OUR_BEAMS
     ]
 
     from scripts.benchmarks.flashlight_search import Flashlight
 
     flashlight = Flashlight(model.topology, model.language.ngram, bench.scratch)
     name, theirs = f"flashlight-text {version('flashlight-text')}", []
-    for kept, tried, factor in _PEER_SETTINGS:
-        pruning = replace(settings, beam=factor * settings.beam, max_active=kept)
+    for beam, (kept, tried) in _PEER_SETTINGS:
+        pruning = replace(settings, beam=beam, max_active=kept)
         read = partial(flashlight.tokens, flashlight.decoder(pruning, tried))
-        theirs.append(measure(name, f"{kept} kept", read))
-    bench.search_alone += ours + theirs
+        theirs.append(measure(name, f"beam {beam}, {kept} kept", read))
+    bench.search_alone += frontier(ours) + frontier(theirs)
 
     peer, match = matched(theirs, ours)
     figure = f"{_describe(peer)} ({len(samples)} dev lines, one core)"
@@ -80,17 +80,26 @@ def our_tokens(decoder: Decoder, settings: SearchSettings, scores: Array) -> lis
     return [token.text for token in path.tokens if not token.is_gap]
 
 
+def frontier(points: Sequence[Point]) -> list[Point]:
+    """The settings that are more accurate than every faster one, fastest first."""
+    kept, least = [], np.inf
+    for point in sorted(points, key=lambda point: -point.lines_per_second):
+        if point.wer is not None and point.wer < least:
+            kept.append(point)
+            least = point.wer
+    return kept
+
+
 def matched(theirs: Sequence[Point], ours: Sequence[Point]) -> tuple[Point, Point | None]:
     """The peer's fastest setting near its own best WER, and our fastest that is no worse."""
+    theirs = frontier(theirs)
+    peer = _first_within(theirs, theirs[-1], _NEAR_ITS_BEST) or theirs[-1]
+    return peer, _first_within(frontier(ours), peer, 0)
 
-    def fastest(points: Sequence[Point], worst: float | None) -> Point | None:
-        assert worst is not None
-        good = [point for point in points if point.wer is not None and point.wer <= worst]
-        return max(good, key=lambda point: point.lines_per_second, default=None)
 
-    peer = fastest(theirs, min(p.wer for p in theirs if p.wer is not None) + _NEAR_ITS_BEST)
-    assert peer
-    return peer, fastest(ours, peer.wer)
+def _first_within(points: Sequence[Point], goal: Point, slack: float) -> Point | None:
+    assert goal.wer is not None
+    return next((p for p in points if p.wer is not None and p.wer <= goal.wer + slack), None)
 
 
 def _measure(

@@ -31,7 +31,6 @@ def test_flashlight_finds_what_we_find_when_neither_prunes(seed, tmp_path):
     language = build_word_model([[" ".join(rng.choice(words, 60))]], alphabet=TOPOLOGY.alphabet)
     settings = SearchSettings(lm_scale=1.5, word_penalty=-1, beam=30, max_active=20_000)
     scores = rng.normal(0, 4, (20, TOPOLOGY.state_count)).astype(np.float32)
-    scores[-2:, SPACE] = 50
     flashlight = Flashlight(TOPOLOGY, language.ngram, tmp_path)
 
     theirs = flashlight.tokens(flashlight.decoder(settings, TOPOLOGY.state_count), scores)
