@@ -107,7 +107,7 @@ class Recognizer:
                 if isinstance(result, Failure):
                     yield RecognizedPage(page, (), problems=(result.problem,))
                 else:
-                    yield replace(result, page=page)
+                    yield _with_own_paths(result, page)
 
     def _read_page(self, page: Page, layout: LayoutChoice, nbest: int) -> RecognizedPage:
         cut = cut_page(page, layout)
@@ -138,6 +138,13 @@ class Recognizer:
         if not result.complete:
             log.warning("%s: no word of the lexicon fits the end of the line", cut.line.id)
         return transcription(model, line, scores, result, nbest)
+
+
+def _with_own_paths(result: RecognizedPage, page: Page) -> RecognizedPage:
+    """Put back the caller's records, whose paths a cluster got in their absolute form."""
+    given = {line.id: line for line in page.lines if line.image}
+    lines = tuple(replace(item, line=given.get(item.line.id, item.line)) for item in result.lines)
+    return replace(result, page=page, lines=lines)
 
 
 def _words(source: Words) -> list[str]:

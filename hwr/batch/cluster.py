@@ -103,7 +103,8 @@ def _installed(work: Callable[[Page], Any], client: Client, address: str) -> Ite
     finally:
         # Whatever went wrong with the cluster has been raised already.
         with suppress(Exception):
-            client.unregister_worker_plugin(name)
+            if client.status == "running":
+                client.unregister_worker_plugin(name)
 
 
 class _Work(WorkerPlugin):
