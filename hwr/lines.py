@@ -32,4 +32,4 @@ def prepare_line(cut: CutLine, page_size: tuple[int, int] | None = None) -> Prep
     except InputError as error:
         raise InputError(f"{cut.line.id}: {error}") from error
     size = page_size or (cut.pixels.shape[1], cut.pixels.shape[0])
-    return normalized and PreparedLine(cut, normalized, size)
+    return PreparedLine(cut, normalized, size) if normalized else None

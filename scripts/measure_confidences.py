@@ -48,9 +48,8 @@ def main() -> None:
         for half in (odd, ~odd):
             chances[half] = confidences(clues[half], calibrate(clues[~half], right[~half]))
     area = mannwhitneyu(chances[right], chances[~right]).statistic / right.sum() / (~right).sum()
-    print(
-        f"{len(right)} words: AUC {area:.3f}, calibration error {calibration_error(chances, right):.3f}"
-    )
+    error = calibration_error(chances, right)
+    print(f"{len(right)} words: AUC {area:.3f}, calibration error {error:.3f}")
 
 
 if __name__ == "__main__":

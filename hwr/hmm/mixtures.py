@@ -80,7 +80,8 @@ def reestimate(mixtures: Mixtures, frames: Array, labels: Array, jobs: int | Non
             for start in range(0, len(own), _FRAMES_AT_ONCE)
             for block in [np.asarray(frames[own[start : start + _FRAMES_AT_ONCE]])]
         ]
-        return sum(sums for sums, _ in blocks), sum(squares for _, squares in blocks)
+        sums, squares = zip(*blocks, strict=True)
+        return np.sum(sums, axis=0), np.sum(squares, axis=0)
 
     results = list(thread_map(statistics, range(state_count), jobs))
     squares = sum(squares for _, squares in results)

@@ -93,7 +93,7 @@ def search(
         progress.floor, progress.beam = -np.inf, weights.beam
         if frame > 0:
             _continue_graphemes(graph, weights, work, active, upcoming, row, is_over)
-        for index in range(work.exits.count[0]):
+        for index in range(work.exits.size[0]):
             leaving = work.exits.items[index]
             # What scores less cannot enter any grapheme in this frame; a gap has no gap after it.
             entry = best_letter if leaving.place == GAP else max(best_letter, row[SPACE])
@@ -153,7 +153,7 @@ def _continue_graphemes(
     progress.floor = np.inf if is_over else leader.score + row[leader.state] - progress.beam
     # No beam can part hypotheses that tie, so their number has a hard limit too.
     allowance = 2 * weights.max_active
-    for index in range(active.count[0]):
+    for index in range(active.size[0]):
         item = active.items[index]
         if not is_over and index != best and (item.score < leader.score - beam or allowance <= 0):
             continue
@@ -328,7 +328,7 @@ def _start_tokens(
     """From each of this frame's nodes, begin a gap, a word of the tree, or a spelled word."""
     progress = work.progress[0]
     least = work.ends.items[hypotheses.best_index(work.ends)].score - _END_BEAM * weights.beam
-    for index in range(work.ends.count[0]):
+    for index in range(work.ends.size[0]):
         end = work.ends.items[index]
         if end.score < least:
             continue

@@ -32,7 +32,7 @@ class HypothesisSet(NamedTuple):
     slots: Array
     """An open hash table of indices into `items`, −1 where free."""
     slot_of: Array
-    count: Array
+    size: Array
     """int64[1]. It reaches the capacity only when something was lost."""
 
 
@@ -53,10 +53,10 @@ def find_or_add(group: HypothesisSet, history: int, place: int, state: int, lett
         if (item.history, item.place, item.state, item.letters) == (history, place, state, letters):
             return int(group.slots[slot])
         slot = (slot + 1) & mask
-    index = group.count[0]
+    index = group.size[0]
     if index == len(group.items):
         return index - 1
-    group.slots[slot], group.slot_of[index], group.count[0] = index, slot, index + 1
+    group.slots[slot], group.slot_of[index], group.size[0] = index, slot, index + 1
     item = group.items[index]
     item.history, item.place, item.state, item.letters = history, place, state, letters
     item.score = -np.inf
@@ -65,20 +65,20 @@ def find_or_add(group: HypothesisSet, history: int, place: int, state: int, lett
 
 @inner_kernel
 def is_full(group: HypothesisSet) -> bool:
-    return bool(group.count[0] == len(group.items))
+    return bool(group.size[0] == len(group.items))
 
 
 @inner_kernel
 def clear(group: HypothesisSet) -> None:
-    for index in range(group.count[0]):
+    for index in range(group.size[0]):
         group.slots[group.slot_of[index]] = -1
-    group.count[0] = 0
+    group.size[0] = 0
 
 
 @inner_kernel
 def best_index(group: HypothesisSet) -> int:
     best = 0
-    for index in range(1, group.count[0]):
+    for index in range(1, group.size[0]):
         if group.items[index].score > group.items[best].score:
             best = index
     return best
@@ -93,15 +93,15 @@ def beam_for_at_most(
     group: HypothesisSet, best: float, beam: float, most: int, histogram: Array
 ) -> float:
     """Narrow `beam` until about `most` hypotheses lie within it."""
-    if group.count[0] <= most:
+    if group.size[0] <= most:
         return beam
     worst = best
-    for index in range(group.count[0]):
+    for index in range(group.size[0]):
         worst = min(worst, group.items[index].score)
     beam = min(beam, best - worst + 1e-3)
     for step in range(_HISTOGRAM_BINS):
         histogram[step] = 0
-    for index in range(group.count[0]):
+    for index in range(group.size[0]):
         behind = (best - group.items[index].score) * (_HISTOGRAM_BINS / beam)
         if behind < _HISTOGRAM_BINS:
             histogram[int(behind)] += 1

@@ -1,6 +1,7 @@
 """The best paths of a lattice whose tokens differ."""
 
 import heapq
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def _search_backwards(
     A step is (an edge, the step that follows it). Returns each path's first step, and all steps.
     """
     # An entry is (−the best total, node, hash of the tokens after it, edge, following step).
-    queue = [
+    queue: list[tuple[Any, ...]] = [
         (-np.float64(nodes[node].score), node, 0, -1, -1)
         for node in range(len(nodes))
         if nodes[node].frame == nodes[-1].frame

@@ -111,7 +111,7 @@ def train(
             optical.topology.alphabet,
             lexicon_size,
             closed_vocabulary,
-            start and start.language,
+            start.language if start else None,
         )
         dev_set = DevSet(heldout, optical.emissions, jobs, checkpoints.folder)
         model, measured = _add_language(optical, recipe, training, everything, dev_set)

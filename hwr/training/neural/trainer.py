@@ -133,7 +133,8 @@ class Trainer:
         return sum(lesson.loss for lesson in lessons) / frames
 
     def export(self) -> HybridEmissions:
-        return HybridEmissions(*self.network.export(), self.log_prior)
+        features, classifier = self.network.export()
+        return HybridEmissions(features, classifier, self.log_prior)
 
     def state(self) -> dict[str, Array]:
         tensors = self.network.state_dict() | self.optimizer.state()
