@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hwr.aligning import placing
 from hwr.aligning.dividing import Piece, divide
-from hwr.aligning.matching import FLOOR, Matcher, forgiving
+from hwr.aligning.matching import Matcher, forgiving
 from hwr.aligning.transcripts import Transcripts, find_transcripts
 from hwr.arrays import Array
 from hwr.batch.running import Failure, map_pages
@@ -21,8 +21,6 @@ from hwr.model import Model
 from hwr.modelfile import load_model
 from hwr.pages import CutLine, LayoutChoice, cut_page
 from hwr.results import RecognizedLine, RecognizedPage, Transcription
-
-_HYPHEN_EVIDENCE = 0.5 * FLOOR
 
 
 @dataclass(frozen=True)
@@ -142,7 +140,7 @@ class Aligner:
                 plain, marked = (
                     placing.place(self._matcher, t, scores) for t in (text, hyphenated)
                 )
-                if plain and marked and marked.score > plain.score + _HYPHEN_EVIDENCE:
+                if plain and marked and marked.score > plain.score:
                     text = hyphenated
         return text
 

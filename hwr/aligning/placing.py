@@ -15,10 +15,10 @@ from hwr.text import graphemes, visual_indexes, visual_order
 
 _REACH = 16
 """How many columns of a space, about one letter, a word may claim for its flourishes."""
-_STRETCH = 64
+_STRETCH = 32
 """In columns, about a short word."""
-_LEAST_FIT = 0.4
-_LEAST_FIT_OF_STRETCH = 0.1
+_LEAST_FIT = 0.65
+_LEAST_FIT_OF_STRETCH = 0.4
 
 
 class Placement(NamedTuple):

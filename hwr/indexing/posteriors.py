@@ -11,6 +11,9 @@ from hwr.indexing.terms import WORD
 from hwr.search.decoder import SearchResult
 from hwr.search.lattice import edge_posteriors
 
+LEAST_PROBABILITY = 1e-4
+"""Of a word that is worth keeping."""
+
 _NEGLIGIBLE = 1e-6
 
 
@@ -39,18 +42,20 @@ def words_in(stretch: Stretch) -> Iterator[Stretch]:
 
 
 def _tokens(result: SearchResult, posteriors: Array) -> Iterator[Stretch]:
+    """Most edges repeat another but for timing or history, so each text is read only once."""
     nodes, edges, _ = result.lattice
     likely = np.flatnonzero((posteriors > _NEGLIGIBLE) & (edges["letters"] != 0))
-    # Most edges repeat another but for the language model's history.
+    _, examples, token = np.unique(edges["letters"][likely], return_index=True, return_inverse=True)
+    is_kept = np.bincount(token, posteriors[likely]) >= LEAST_PROBABILITY
+    texts = {i: result.token(likely[examples[i]]).text for i in np.flatnonzero(is_kept).tolist()}
+    likely, token = likely[is_kept[token]], token[is_kept[token]]
     starts, stops = (nodes["frame"][edges[end][likely]].tolist() for end in ("source", "target"))
-    texts: dict[int, str] = {}
-    totals: dict[tuple[str, int, int], float] = defaultdict(float)
-    rows = likely.tolist(), edges["letters"][likely].tolist(), posteriors[likely].tolist()
-    for edge, letters, probability, start, stop in zip(*rows, starts, stops, strict=True):
-        if letters not in texts:
-            texts[letters] = result.token(edge).text
-        totals[texts[letters], start, stop] += probability
-    return (Stretch(*place, probability) for place, probability in totals.items())
+    totals: dict[tuple[int, int, int], float] = defaultdict(float)
+    for i, start, stop, p in zip(
+        token.tolist(), starts, stops, posteriors[likely].tolist(), strict=True
+    ):
+        totals[i, start, stop] += p
+    return (Stretch(texts[i], start, stop, p) for (i, start, stop), p in totals.items())
 
 
 def _spelled(result: SearchResult, posteriors: Array) -> Iterator[Stretch]:

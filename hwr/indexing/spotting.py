@@ -11,7 +11,7 @@ import numpy as np
 from hwr.arrays import Array
 from hwr.corpus.records import Page
 from hwr.errors import InputError
-from hwr.indexing.posteriors import Stretch, stretches, words_in
+from hwr.indexing.posteriors import LEAST_PROBABILITY, Stretch, stretches, words_in
 from hwr.indexing.records import LETTER, SLACK, Spot, SpottedLine, SpottedPage
 from hwr.indexing.terms import fold
 from hwr.lines import PreparedLine, prepare_line
@@ -24,7 +24,6 @@ from hwr.transcribing import history_after
 _BEAM_FACTOR = 1.25
 _POSTERIOR_SCALE = 0.6
 """In units of 1 / lm_scale. Flat posteriors give a voice to words that are far behind."""
-_LEAST_PROBABILITY = 1e-4
 _HYPHENS = frozenset("-‐‑¬=⸗\xad")
 _BREAK_WITHOUT_HYPHEN = 0.1
 _LEAST_BROKEN = 2e-3
@@ -110,7 +109,7 @@ def _places(found: Sequence[Stretch]) -> Iterator[tuple[str, _Place]]:
                 known.append(place := _Place(start, stop))
             place.forms[text] += probability
     for term, known in places.items():
-        yield from ((term, p) for p in known if sum(p.forms.values()) >= _LEAST_PROBABILITY)
+        yield from ((term, p) for p in known if sum(p.forms.values()) >= LEAST_PROBABILITY)
 
 
 def _positions(result: SearchResult, frames: int, right_to_left: bool) -> list[int]:

@@ -1,0 +1,106 @@
+import random
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+from hwr import Index, InputError
+
+
+def found(index, query, **options):
+    return [(hit.text, round(hit.probability, 3)) for hit in index.search(query, **options)]
+
+
+def test_rivals_of_the_best_reading_are_found_and_ranked(index_of, tmp_path):
+    index = index_of(["a cat|car:0.2 ran"], ["my", "old car|cat:0.1"])
+    assert found(index, "car") == [("car", 0.9), ("car", 0.2)]
+    assert found(index, "car", limit=1) == found(index, "car", min_probability=0.5)
+    hit = index.search("car")[0]
+    [part] = hit.parts
+    assert (hit.page, part.line, part.image) == ("page1", "line1", tmp_path / "1.png")
+    assert (part.box, part.transcript) == ((12, 10, 24, 19), "old car")
+
+
+def test_case_and_accents_count_only_when_asked(index_of):
+    index = index_of(["Été|été:0.3|ete:0.1"])
+    assert found(index, "ETE") == [("Été", 1.0)]
+    assert found(index, "e\u0301te\u0301", match_accents=True) == [("Été", 0.9)]
+    assert found(index, "ete", match_case=True) == [("été", 0.4)]
+    assert found(index, "été", match_case=True, match_accents=True) == [("été", 0.3)]
+    assert found(index, "ETE", match_case=True) == []
+
+
+def test_a_prefix_gives_one_hit_a_place(index_of):
+    index = index_of(["the cart|card:0.3|dart:0.1 and a scar"])
+    assert found(index, "car", prefix=True) == [("cart", 0.6)]
+    assert found(index, "and a sc", prefix=True) == [("and a scar", 1.0)]
+    assert found(index, "car") == found(index, "an a", prefix=True) == []
+
+
+def test_a_word_that_no_lattice_holds_is_found_by_its_spelling(index_of):
+    index = index_of(["to Tombuktu in 1931"])
+    [hit] = index.search("Timbuktu")
+    assert hit.text == "Tombuktu" and hit.probability < 0.1
+    assert found(index, "1932") == []
+
+
+def test_a_phrase_needs_its_words_side_by_side_and_in_order(index_of):
+    index = index_of(["the old|odd:0.4 man", "saw a man"], ["the end"])
+    assert found(index, "the odd man") == [("the odd man", 0.4)]
+    assert found(index, "man old") == found(index, "saw man") == found(index, "man the") == []
+    [hit] = index.search("old man saw a")
+    assert [part.box for part in hit.parts] == [(12, 0, 36, 9), (0, 10, 16, 19)]
+
+
+def test_words_broken_across_lines_are_joined(index_of):
+    index = index_of(["in the har-", "bour at mid", "night"])
+    [hit] = index.search("the harbour at")
+    assert hit.probability == 1 and [part.line for part in hit.parts] == ["line0", "line1"]
+    assert found(index, "midnight") == [("midnight", 0.1)]
+
+
+def test_a_limit_gives_the_head_of_the_whole_list(index_of):
+    rng = random.Random(0)
+    words = ["house", "horse", "mouse", "hose"]
+    shares = rng.sample(range(1, 500), 200)
+    places = ["{}|{}:{}".format(*rng.sample(words, 2), share / 1000) for share in shares]
+    index = index_of([" ".join(places)])
+    for query in ("house", "hoose", "house mouse", "mouse horse hose"):
+        assert found(index, query, limit=5) == found(index, query, limit=None)[:5] != []
+
+
+@pytest.mark.parametrize(
+    "query", ["", "%", "c_t", "ca*", '"', "'; DROP TABLE spots; --", "\0\udc80"]
+)
+def test_any_query_is_text(index_of, query):
+    index = index_of(["cat OR dog"])
+    assert found(index, query) == []
+    assert found(index, '"cat" OR (dog)') == [("cat OR dog", 1.0)]
+
+
+def test_format_1_keeps_loading(tmp_path):
+    index = Index(shutil.copy(Path(__file__).with_name("format-1.index"), tmp_path))
+    hit = index.search("six with")[0]
+    assert [part.line for part in hit.parts] == ["page.xml#line1", "page.xml#line2"]
+    assert hit.parts[0].image.name == "page.png" and hit.probability > 0.5
+    left, top, right, bottom = index.search("we", match_accents=True)[0].parts[0].box
+    assert left < 150 < right and top < 150 < bottom
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("PRAGMA user_version = 2", "Upgrade hwr"),
+        ("PRAGMA application_id = 0", "is not an hwr index"),
+        ("DROP TABLE terms", "cannot be used as an index"),
+        ("UPDATE spots SET boxes = x'00'", "is a damaged index"),
+    ],
+)
+def test_other_files_are_refused(index_of, statement, message):
+    index = index_of(["cat"])
+    connection = sqlite3.connect(index.path)
+    connection.executescript(statement)
+    connection.close()
+    with pytest.raises(InputError, match=message):
+        index.search("cat")
