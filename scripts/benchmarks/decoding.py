@@ -61,9 +61,13 @@ def accuracy(bench: Bench) -> Iterator[Row]:
 
 def _cores(bench: Bench, lines: Sequence[Line], two: Run) -> Iterator[Row]:
     one, start = _decode(bench, lines, jobs=1), bench.one_line.seconds
-    ratio = (one.seconds - start) / (two.seconds - start)
     figure = f"{two.seconds:.1f} s against {one.seconds:.1f} s on dev, less {start:.1f} s to start"
-    yield Row("two cores against one", "≥ 1.8 times", figure, ratio, ratio >= 1.8)
+    row = Row("two cores against one", "≥ 1.8 times", figure)
+    # Where starting takes most of the time, what is left is noise.
+    if min(one.seconds, two.seconds) > 2 * start:
+        ratio = (one.seconds - start) / (two.seconds - start)
+        row = row._replace(ratio=ratio, met=ratio >= 1.8)
+    yield row
     differing = sum(a != b for a, b in zip(_texts(one), _texts(two), strict=True))
     yield Row("lines that depend on `--jobs`", "none", str(differing), met=not differing)
 

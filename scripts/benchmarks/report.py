@@ -70,7 +70,7 @@ def _draw(axes: Axes, system: str, points: Sequence[Point]) -> None:
         axes.annotate(
             setting,
             (rate, wer),
-            (0, -13 if index % 2 else 7),
+            (0, (16, -13, 6)[index % 3]),
             textcoords="offset points",
             ha="center",
             fontsize="x-small",
