@@ -11,7 +11,7 @@ from hwr.indexing.terms import WORD
 from hwr.search.decoder import SearchResult
 from hwr.search.lattice import edge_posteriors
 
-LEAST_PROBABILITY = 1e-4
+LEAST_PROBABILITY = 1e-3
 """Of a word that is worth keeping."""
 
 _NEGLIGIBLE = 1e-6

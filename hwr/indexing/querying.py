@@ -2,6 +2,7 @@
 
 import bisect
 import heapq
+import json
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,7 @@ from hwr.results import Box
 
 _LAST_CHARACTER = "\U0010ffff"
 _COLUMNS = "start, term, stop, probability, forms, line, boxes"
+_SIMILAR_LENGTHS = range(4, 50)
 _LETTERS_PER_EDIT = 3
 _MOST_EDITS = 3
 _EDIT_FACTOR = 0.01
@@ -135,21 +137,44 @@ def _similar(
     connection: sqlite3.Connection, term: str, least: float
 ) -> list[tuple[str, float, float]]:
     """Terms spelled almost alike. They find the words that the lattices lack, such as names."""
-    edits = min((len(term) + 1) // _LETTERS_PER_EDIT, _MOST_EDITS) if len(term) > 3 else 0
+    if len(term) not in _SIMILAR_LENGTHS:
+        return []
+    edits = min((len(term) + 1) // _LETTERS_PER_EDIT, _MOST_EDITS)
     while edits and _EDIT_FACTOR**edits < least:
         edits -= 1
     if not edits:
         return []
+    terms = _variants(connection, term) if edits == 1 else _about_as_long(connection, term, edits)
+    near = process.extract(term, terms, scorer=Levenshtein.distance, score_cutoff=edits, limit=None)
+    sql = "SELECT term, best, ? FROM terms WHERE term = ?"
+    rows = [connection.execute(sql, (_EDIT_FACTOR**d, t)).fetchone() for t, d, _ in near if d]
+    return sorted(rows, key=lambda row: -row[1] * row[2])
+
+
+def _variants(connection: sqlite3.Connection, term: str) -> list[str]:
+    """Look up every spelling that is one edit away, which takes no longer in a large index."""
+    letters, initial = {"", *term}, ""
+    sql = "SELECT substr(min(term), 1, 1) FROM terms WHERE term > ?"
+    while initial := connection.execute(sql, (initial and initial + _LAST_CHARACTER,)).fetchone()[
+        0
+    ]:
+        letters.add(initial)
+    places = [(term[:at], term[at + gone :]) for at in range(len(term) + 1) for gone in (0, 1)]
+    spellings = sorted({head + letter + tail for head, tail in places for letter in letters})
+    rows = connection.execute(
+        "SELECT term FROM terms WHERE term IN (SELECT value FROM json_each(?)) AND +best >= ?",
+        (json.dumps(spellings), LIKELY),
+    )
+    return [found for (found,) in rows]
+
+
+def _about_as_long(connection: sqlite3.Connection, term: str, edits: int) -> list[str]:
     [listed] = connection.execute(
         "SELECT group_concat(term, char(10)) FROM terms INDEXED BY likely_terms "
         f"WHERE length(term) BETWEEN ? AND ? AND best >= {LIKELY}",
         (len(term) - edits, len(term) + edits),
     ).fetchone()
-    terms = (listed or "").split("\n")
-    near = process.extract(term, terms, scorer=Levenshtein.distance, score_cutoff=edits, limit=None)
-    sql = "SELECT term, best, ? FROM terms WHERE term = ?"
-    rows = [connection.execute(sql, (_EDIT_FACTOR**d, t)).fetchone() for t, d, _ in near if d]
-    return sorted(rows, key=lambda row: -row[1] * row[2])
+    return str(listed or "").split()
 
 
 def _beside(step: int, start: str, stop: str, term: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 
@@ -21,7 +21,6 @@ from hwr.search.decoder import Decoder, SearchResult
 from hwr.text import is_right_to_left, logical_order
 from hwr.transcribing import history_after
 
-_BEAM_FACTOR = 1.25
 _POSTERIOR_SCALE = 0.6
 """In units of 1 / lm_scale. Flat posteriors give a voice to words that are far behind."""
 _HYPHENS = frozenset("-‐‑¬=⸗\xad")
@@ -33,11 +32,6 @@ class Spotter:
     def __init__(self, model: Model, layout: LayoutChoice = "auto") -> None:
         self._model, self._layout = model, layout
         self._decoder = Decoder(model.topology, model.language)
-        self._settings = replace(
-            model.settings,
-            beam=_BEAM_FACTOR * model.settings.beam,
-            max_active=2 * model.settings.max_active,
-        )
 
     def __reduce__(self) -> tuple[type, tuple[Model, LayoutChoice]]:
         return Spotter, (self._model, self._layout)
@@ -61,7 +55,7 @@ class Spotter:
         return SpottedPage(lines, problems)
 
     def _spot_line(self, line: PreparedLine, previous: str) -> SpottedLine:
-        model, settings = self._model, self._settings
+        model, settings = self._model, self._model.settings
         scores = model.emissions.scores(line.normalized.ink, settings.prior_scale)
         result = self._decoder.search(scores, settings, history_after(previous, model.language))
         transcript = logical_order(result.best().text)

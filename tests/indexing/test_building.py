@@ -1,3 +1,4 @@
+import pickle
 import shutil
 import sqlite3
 
@@ -5,7 +6,11 @@ import pytest
 from PIL import Image
 
 from hwr import Index, InputError
+from hwr.aligning.aligner import Aligner
+from hwr.corpus.collection import read_collection
 from hwr.indexing import database
+from hwr.indexing.spotting import Spotter
+from hwr.modelfile import load_model
 from tests.rendering import render_line, render_page, write_manifest
 
 TEXTS = ["The captain found a letter", "My brother sold the horses", "We kept the blue book"]
@@ -78,3 +83,10 @@ def test_another_file_is_never_made_an_index(tmp_path):
         with pytest.raises(InputError, match="notes"):
             Index(tmp_path / "notes").add(manifest)
         assert (tmp_path / "notes").read_bytes() == content
+
+
+def test_the_work_on_a_page_can_be_sent_to_a_cluster(tmp_path):
+    [page] = read_collection(write_manifest(tmp_path, TEXTS[:1])).pages
+    model = load_model()
+    for work in (Spotter(model).spot_page, Aligner(model, {}).align_page):
+        assert pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(work))(page))) == work(page)

@@ -39,9 +39,11 @@ def test_a_prefix_gives_one_hit_a_place(index_of):
 
 
 def test_a_word_that_no_lattice_holds_is_found_by_its_spelling(index_of):
-    index = index_of(["to Tombuktu in 1931"])
+    index = index_of(["to Tombuktu on 1931"])
     [hit] = index.search("Timbuktu")
     assert hit.text == "Tombuktu" and hit.probability < 0.1
+    assert found(index, "Tombukt") == found(index, "Tombuktus") == [("Tombuktu", 0.01)]
+    assert [hit.text for hit in index.search("Timbuktoo", min_probability=0)] == ["Tombuktu"]
     assert found(index, "1932") == []
 
 
