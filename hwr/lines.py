@@ -1,5 +1,6 @@
 """A line that is ready for a model: its normalised ink, and the way back to the page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,13 +17,19 @@ class PreparedLine:
     normalized: NormalizedLine
     image_size: tuple[int, int]
 
-    def box(self, start: int, stop: int) -> Box:
-        """The box around the ink of these normalised columns, in the image that was read."""
-        points = self.cut.to_page(self.normalized.outline(start, stop))
+    def boxes(self, spans: Sequence[tuple[int, int]]) -> list[Box]:
+        """The box around the ink of each (start, stop) of normalised columns, on the page."""
+        if not spans:
+            return []
+        outlines = self.normalized.outlines(np.array(spans, np.int64))
+        points = self.cut.to_page(outlines.reshape(-1, 2)).reshape(outlines.shape)
         limit = np.array(self.image_size)
-        low = np.clip(np.floor(points.min(axis=0)), 0, limit - 1)
-        high = np.clip(np.ceil(points.max(axis=0)) + 1, low + 1, limit)
-        return int(low[0]), int(low[1]), int(high[0]), int(high[1])
+        low = np.clip(np.floor(points.min(axis=1)), 0, limit - 1)
+        high = np.clip(np.ceil(points.max(axis=1)) + 1, low + 1, limit)
+        return [tuple(box) for box in np.hstack([low, high]).astype(int).tolist()]
+
+    def box(self, start: int, stop: int) -> Box:
+        return self.boxes([(start, stop)])[0]
 
 
 def prepare_line(cut: CutLine, page_size: tuple[int, int] | None = None) -> PreparedLine | None:

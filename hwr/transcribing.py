@@ -30,13 +30,13 @@ def transcription(
     best, step = paths[0], model.emissions.columns_per_frame
     chances = confidences(clues(result, best, scores), model.calibration).tolist()
     spans, rivals = _spans(best), [_spans(path) for path in paths[1:]]
+    boxes = line.boxes([(step * start, step * stop) for _, start, stop in spans])
     words = []
     for index, text in logical_words([text for text, _, _ in spans]):
         visual, start, stop = spans[index]
         others = dict.fromkeys(_text_between(rival, start, stop) for rival in rivals)
         alternatives = tuple(logical_order(other) for other in others if other not in ("", visual))
-        box = line.box(step * start, step * stop)
-        words.append(Word(text, (start, stop), box, chances[index], alternatives))
+        words.append(Word(text, (start, stop), boxes[index], chances[index], alternatives))
     readings = [Reading(logical_order(path.text), _score_parts(model, path)) for path in paths]
     return Transcription(
         readings[0].text,

@@ -34,7 +34,7 @@ NOTE = (
     "pages). Its text is IAM's training transcripts, the Brown corpus (Francis & Kučera 1964) and "
     "the public-domain novels of ELTeC-eng (COST Action Distant Reading)."
 )
-NGRAM_ENTRIES = 3_500_000
+NGRAM_ENTRIES = 3_000_000
 
 
 def main() -> None:
@@ -42,7 +42,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="the output of scripts.iam")
     parser.add_argument("--more-hands", type=Path, nargs="+", required=True)
     parser.add_argument("--text", type=Path, nargs="+", required=True)
-    parser.add_argument("--epochs", type=int, default=9)
+    parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("-o", "--output", type=Path, default=model_path(None))
     options = parser.parse_args()

@@ -29,7 +29,11 @@ class Baseline(NamedTuple):
 
     def align(self, frames: Array, units: Array) -> Alignment | None:
         chain = self.topology.chain(units)
-        return align(self.mixtures.log_likelihoods(frames, np.unique(chain.states)), chain)
+        # Only the line's own states are scored, so they are numbered anew.
+        states, columns = np.unique(chain.states, return_inverse=True)
+        scores = self.mixtures.log_likelihoods(frames, states)
+        alignment = align(scores, chain._replace(states=columns.astype(np.int32)))
+        return alignment and alignment._replace(states=states[alignment.states])
 
 
 def round_count(densities_per_state: int) -> int:
@@ -69,8 +73,8 @@ def improve(
             if splitting:
                 limit = densities_per_state * topology.state_count
                 mixtures = split(mixtures, labels, limit, np.random.default_rng([seed, number]))
-            for _ in range(_EM_STEPS_AFTER_SPLITTING if splitting else 1):
-                mixtures = reestimate(mixtures, frames.rows, labels, jobs)
+            for step in range(_EM_STEPS_AFTER_SPLITTING if splitting else 1):
+                mixtures = reestimate(mixtures, frames.rows, labels, jobs, hard=step < 2)
         baseline = Baseline(topology, mixtures, number)
         yield baseline
 

@@ -12,7 +12,7 @@ from hwr.parallel import thread_map
 _LEAST_FRAMES_TO_SPLIT = 40
 _LEAST_FRAMES_TO_KEEP = 3
 _FRAMES_AT_ONCE = 8192
-_STATES_AT_ONCE = 16
+_DENSITIES_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -32,27 +32,33 @@ class Mixtures:
         return np.column_stack([slopes, offsets]).astype(np.float32)
 
     def log_likelihoods(self, frames: Array, states: Array | None = None) -> Array:
-        """log p(x|s) as float32[frames, all states]; given `states`, the others are left out."""
+        """log p(x|s) as float32[frames, states], by default for all states."""
         count = len(self.first_density) - 1
         states = np.arange(count) if states is None else states
-        extended = _with_ones(frames).T.copy()
-        scores = np.zeros((count, len(frames)), np.float32)
-        for start in range(0, len(states), _STATES_AT_ONCE):
-            some = states[start : start + _STATES_AT_ONCE]
-            rows, first = _rows_of(self.first_density, some)
-            terms = self._linear[rows] @ extended
-            peaks = _subtract_peaks(terms, first)
-            scores[some] = peaks + np.log(_sum_groups(np.exp(terms, out=terms), first))
-        shared = (frames**2 / self.variance + np.log(2 * np.pi * self.variance)).sum(axis=1) / 2
-        return np.ascontiguousarray((scores - shared.astype(np.float32)).T)
+        extended = _with_ones(frames)
+        if len(self.means) == count:
+            scores = extended @ self._linear[states].T
+        else:
+            step = max(_DENSITIES_AT_ONCE * count // len(self.means), 1)
+            blocks = [states[start : start + step] for start in range(0, len(states), step)]
+            scores = np.vstack([self._log_sums(extended, block) for block in blocks]).T.copy()
+        shared = np.square(frames) @ (1 / self.variance) + np.log(2 * np.pi * self.variance).sum()
+        scores -= shared[:, None] / 2
+        return np.asarray(scores, np.float32)
 
-    def accumulate(self, state: int, frames: Array) -> Array:
+    def _log_sums(self, extended: Array, states: Array) -> Array:
+        rows, first = _rows_of(self.first_density, states)
+        terms = self._linear[rows] @ extended.T
+        peaks = _subtract_peaks(terms, first)
+        return np.asarray(peaks + np.log(_sum_groups(np.exp(terms, out=terms), first)))
+
+    def accumulate(self, state: int, frames: Array, hard: bool) -> Array:
         """The E-step for one state: each density's weighted sum of (x, 1), [densities, D + 1]."""
         linear = self._linear[self.first_density[state] : self.first_density[state + 1]]
         extended = _with_ones(frames)
         terms = linear @ extended.T
         _subtract_peaks(terms, np.array([0, len(terms)]))
-        np.exp(terms, out=terms)
+        terms = (terms == 0).astype(np.float32) if hard else np.exp(terms, out=terms)
         return np.asarray((terms / terms.sum(axis=0)) @ extended, np.float64)
 
 
@@ -65,8 +71,14 @@ def single_gaussians(state_count: int, dimensions: int) -> Mixtures:
     )
 
 
-def reestimate(mixtures: Mixtures, frames: Array, labels: Array, jobs: int | None) -> Mixtures:
-    """One step of EM with the states fixed by `labels`. Densities that starve are dropped."""
+def reestimate(
+    mixtures: Mixtures, frames: Array, labels: Array, jobs: int | None, hard: bool = False
+) -> Mixtures:
+    """One step of EM with the states fixed by `labels`. Densities that starve are dropped.
+
+    `hard` gives each frame wholly to its best density. Twins that were just split need this: with
+    a shared covariance they sit on a saddle, which plain EM leaves very slowly.
+    """
     state_count = len(mixtures.first_density) - 1
     order = np.argsort(labels.astype(np.int16 if state_count < 2**15 else np.int32), kind="stable")
     starts = np.cumsum([0, *np.bincount(labels, minlength=state_count)])
@@ -76,7 +88,10 @@ def reestimate(mixtures: Mixtures, frames: Array, labels: Array, jobs: int | Non
         if not len(own):  # As if it had seen one frame, at the mean of all.
             return _with_ones(np.zeros((1, frames.shape[1]))), np.zeros(frames.shape[1])
         blocks = [
-            (mixtures.accumulate(state, block), np.einsum("ij,ij->j", block, block, dtype=float))
+            (
+                mixtures.accumulate(state, block, hard),
+                np.einsum("ij,ij->j", block, block, dtype=float),
+            )
             for start in range(0, len(own), _FRAMES_AT_ONCE)
             for block in [np.asarray(frames[own[start : start + _FRAMES_AT_ONCE]])]
         ]

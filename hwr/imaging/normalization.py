@@ -9,6 +9,7 @@ from hwr.arrays import Array
 from hwr.errors import InputError
 from hwr.imaging import geometry
 from hwr.imaging.ink import find_ink
+from hwr.jit import kernel
 
 ROWS = 32
 COLUMN_MULTIPLE = 4
@@ -42,15 +43,39 @@ class NormalizedLine:
         y = np.interp(along, np.arange(len(self.center)), self.center) + height
         return (np.stack([x, y], axis=-1) + 0.5) * self.scale - 0.5
 
-    def outline(self, start: int, stop: int) -> Array:
-        """Points of the original image, float[n, 2], whose bounds cover these columns' ink."""
-        rows, columns = np.nonzero(self.ink[:, start:stop] > 64)
-        if not len(rows):
-            rows, columns = np.array([ROWS // 3, 2 * ROWS // 3]), np.array([0, stop - start - 1])
-        return self.to_image(
-            np.concatenate([columns - 0.7, columns + 0.7]) + start,
-            np.concatenate([rows - 0.7, rows + 0.7]),
-        )
+    def outlines(self, spans: Array) -> Array:
+        """For each (start, stop) of columns, points of the original image whose bounds cover the
+        ink there: float[spans, points, 2]."""
+        columns, rows = _extremes(self.ink, spans)
+        return self.to_image(columns, rows)
+
+
+@kernel
+def _extremes(ink: Array, spans: Array) -> tuple[Array, Array]:
+    """The outer corners of each row's first and last ink in each span, as columns and rows.
+
+    A span without ink gets two corners of the letters' body. Unused places repeat the first.
+    """
+    columns, rows = np.empty((len(spans), 4 * ROWS)), np.empty((len(spans), 4 * ROWS))
+    for index in range(len(spans)):
+        start, stop = max(spans[index, 0], 0), min(spans[index, 1], ink.shape[1])
+        filled = 0
+        for row in range(ROWS):
+            first, last = stop, -1
+            for column in range(start, stop):
+                if ink[row, column] > 64:
+                    first, last = min(first, column), column
+            for corner in range(4 if last >= 0 else 0):
+                columns[index, filled] = first - 0.7 if corner < 2 else last + 0.7
+                rows[index, filled] = row - 0.7 if corner % 2 else row + 0.7
+                filled += 1
+        if not filled:
+            columns[index, 0], columns[index, 1] = start, stop - 1
+            rows[index, 0], rows[index, 1] = ROWS // 3, 2 * ROWS // 3
+            filled = 2
+        for unused in range(filled, 4 * ROWS):
+            columns[index, unused], rows[index, unused] = columns[index, 0], rows[index, 0]
+    return columns, rows
 
 
 def _row_heights(rows: Array) -> Array:
@@ -108,7 +133,7 @@ def _resample(
 def _darken(ink: Array) -> Array:
     """Bring back to black what a fine pen, or a pencil that fades for a word or two, left grey."""
     peaks = ink.max(axis=0)
-    usual = max(float(np.quantile(peaks, 0.85)), 0.3)
+    usual = max(float(np.sort(peaks)[int(0.85 * len(peaks))]), 0.3)
     nearby = cv2.blur(cv2.dilate(peaks[None], np.ones((1, 41), np.uint8)), (21, 1))
     return np.asarray(cv2.convertScaleAbs(ink * (255 / np.clip(nearby, 0.6 * usual, usual))))
 

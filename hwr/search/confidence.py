@@ -1,8 +1,12 @@
 """How likely each word of the best path is to be right: a logistic model on a few clues."""
 
+import math
+from itertools import accumulate
+
 import numpy as np
 
 from hwr.arrays import Array
+from hwr.jit import inner_kernel, kernel
 from hwr.search.decoder import Path, SearchResult
 from hwr.search.lattice import edge_posteriors
 
@@ -17,8 +21,13 @@ _PULL_TO_DEFAULT = 2.0
 def clues(result: SearchResult, path: Path, scores: Array) -> Array:
     """float[words, len(CLUES)] for the words of `path`, found in scores[frames, states]."""
     lm_scale = result.settings.lm_scale
-    sharp, broad = (_agreement(result, path, scale / lm_scale) for scale in _POSTERIOR_SCALES)
-    ideal = np.append(0, np.cumsum(scores.max(axis=1)))
+    nodes, edges, _ = result.lattice
+    taken = np.array([token.edge for token in path.tokens], np.int64)
+    sharp, broad = (
+        _agreement(nodes, edges, edge_posteriors(nodes, edges, scale / lm_scale), taken).tolist()
+        for scale in _POSTERIOR_SCALES
+    )
+    ideal = [0.0, *accumulate(scores.max(axis=1).tolist())]
     position = {token.edge: index for index, token in enumerate(path.tokens)}
     rows = []
     for word in path.words():
@@ -30,12 +39,12 @@ def clues(result: SearchResult, path: Path, scores: Array) -> Array:
         rows.append(
             (
                 1.0,
-                _logit(min(sharp[token.start : token.stop].max() for token in around)),
-                _logit(min(broad[token.start : token.stop].max() for token in around)),
-                _logit(broad[start:stop].mean()),
-                np.log1p(max(misfit, 0)),
+                _logit(min(max(sharp[token.start : token.stop]) for token in around)),
+                _logit(min(max(broad[token.start : token.stop]) for token in around)),
+                _logit(sum(broad[start:stop]) / (stop - start)),
+                math.log1p(max(misfit, 0)),
                 any(token.spelled for token in word),
-                np.log(letters),
+                math.log(letters),
                 sum(token.language + token.spelling for token in word) / (letters + 2),
             )
         )
@@ -58,26 +67,30 @@ def calibrate(word_clues: Array, right: Array) -> tuple[float, ...]:
     return tuple(weights.tolist())
 
 
-def _agreement(result: SearchResult, path: Path, scale: float) -> Array:
-    """For each frame, the posterior of all edges that read there what `path` reads."""
-    nodes, edges, _ = result.lattice
-    posteriors = edge_posteriors(nodes, edges, scale)
-    likely = np.flatnonzero(posteriors > 1e-5)
+@kernel
+def _agreement(nodes: Array, edges: Array, posteriors: Array, path: Array) -> Array:
+    """For each frame, the posterior of all edges that read there what the edges of `path` read."""
+    read = np.full(nodes[-1].frame, -1)
+    for index in path:
+        for frame in range(nodes[edges[index].source].frame, nodes[edges[index].target].frame):
+            read[frame] = _identity(nodes, edges, index)
+    agreement = np.zeros(len(read))
+    for index in range(len(edges)):
+        if posteriors[index] > 1e-5:
+            identity = _identity(nodes, edges, index)
+            for frame in range(nodes[edges[index].source].frame, nodes[edges[index].target].frame):
+                agreement[frame] += posteriors[index] * (read[frame] == identity)
+    return agreement
 
-    def identity(indices: Array) -> Array:
-        sources = edges["source"][indices]
-        spaced = nodes["spaced"][sources] | (sources == 0)
-        letters = edges["letters"][indices].astype(np.int64)
-        return np.where(letters == 0, 0, 2 * letters + spaced)
 
-    lengths = [token.stop - token.start for token in path.tokens]
-    read = np.repeat(identity(np.array([token.edge for token in path.tokens], int)), lengths)
-    frames = np.arange(len(read))[:, None]
-    start, stop = (nodes["frame"][edges[end][likely]] for end in ("source", "target"))
-    agrees = (start <= frames) & (frames < stop) & (identity(likely) == read[:, None])
-    return np.asarray(agrees @ posteriors[likely])
+@inner_kernel
+def _identity(nodes: Array, edges: Array, index: int) -> int:
+    """An edge's text and whether a space comes before it, as one number."""
+    edge = edges[index]
+    spaced = edge.source == 0 or nodes[edge.source].spaced != 0
+    return 2 * edge.letters + spaced if edge.letters else 0
 
 
 def _logit(chance: float) -> float:
     chance = min(max(chance, 1e-3), 1 - 1e-3)
-    return float(np.log(chance / (1 - chance)))
+    return math.log(chance / (1 - chance))
