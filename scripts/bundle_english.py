@@ -26,7 +26,7 @@ from hwr.training.job import Job, Options
 from hwr.training.review import evaluate
 from hwr.training.samples import Survey, read_samples
 from hwr.training.schedule import Course, Schedule
-from hwr.training.tuning import tune
+from hwr.training.tuning import starting_settings, tune
 
 NOTE = (
     "For non-commercial use only, as are IAM and Brown. Trained on the IAM database (Marti & Bunke "
@@ -71,7 +71,7 @@ def main() -> None:
     save_model(Model(*optical, language, start.settings), options.output, compact=True)
     model = load_model(options.output)
     dev, decoder = DevSet(heldout, model.emissions, None), Decoder(topology, model.language)
-    settings = tune(dev, decoder, start.settings).settings
+    settings = tune(dev, decoder, starting_settings("conv")).settings
     measured = evaluate(dev, decoder, settings)
     about = {
         "trained on": f"{len(samples):,} lines",

@@ -70,8 +70,8 @@ class EarlierResults:
         self._output = output_folder and output_folder.resolve()
         self._names_in = lru_cache(maxsize=1)(self._read_names)
 
-    def __contains__(self, path: Path) -> bool:
-        return path.name in self._names_in(path.parent)
+    def __contains__(self, path: object) -> bool:
+        return isinstance(path, Path) and path.name in self._names_in(path.parent)
 
     def _read_names(self, folder: Path) -> set[str]:
         is_output = folder.resolve() == self._output

@@ -11,8 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hwr.cli.decode import _is_folder
-from hwr.cli.options import add_jobs, add_layout, add_model, add_scheduler
+from hwr.cli.options import add_jobs, add_layout, add_model, add_scheduler, names_a_folder
 
 if TYPE_CHECKING:
     from hwr.aligning.aligner import AlignedPage
@@ -60,7 +59,7 @@ def run(options: argparse.Namespace) -> int:
     from hwr.modelfile import model_path
 
     format_, path = FORMATS[options.format], options.output and Path(options.output)
-    is_folder = path and _is_folder(options.output)
+    is_folder = path and names_a_folder(options.output)
     collection = read_collection(
         options.inputs, keep_doubtful=True, ignored=EarlierResults(path if is_folder else None)
     )

@@ -2,10 +2,17 @@
 
 import argparse
 import logging
-import os
+from dataclasses import replace
 from pathlib import Path
 
-from hwr.cli.options import add_jobs, add_layout, add_model, add_scheduler, positive_integer
+from hwr.cli.options import (
+    add_jobs,
+    add_layout,
+    add_model,
+    add_scheduler,
+    names_a_folder,
+    positive_integer,
+)
 from hwr.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -55,12 +62,12 @@ def run(options: argparse.Namespace) -> int:
     from hwr.batch.decoding import Request, decode_to_file, decode_to_folder
 
     output = None if options.output in (None, "-", "/dev/stdout") else Path(options.output)
-    is_folder = output is not None and _is_folder(options.output)
+    is_folder = output is not None and names_a_folder(options.output)
     format_ = options.format or _implied_format(None if is_folder else output)
     if options.nbest and format_ in _WITHOUT_NBEST:
         log.warning("--nbest: the %s format has no place for readings; try --format json", format_)
     given = {name: value for name, value in vars(options).items() if name not in ("run", "output")}
-    request = Request(**given | {"format": format_})
+    request = replace(Request(**given), format=format_)
     if output is not None and is_folder:
         counts = decode_to_folder(request, output)
     else:
@@ -68,11 +75,6 @@ def run(options: argparse.Namespace) -> int:
     if output is not None or counts.pages > 1 or counts.problems:
         log.info("%s", counts)
     return 0 if not counts.problems else 1 if counts.pages or counts.skipped else 2
-
-
-def _is_folder(name: str) -> bool:
-    path = Path(name)
-    return path.is_dir() or name.endswith(("/", os.sep)) or not (path.suffix or path.exists())
 
 
 def _implied_format(file: Path | None) -> str:

@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
 import argparse
+import os
+from pathlib import Path
 
 
 def positive_integer(text: str) -> int:
@@ -41,3 +43,8 @@ def add_scheduler(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run on this Dask cluster, not on local threads"
     )
+
+
+def names_a_folder(name: str) -> bool:
+    path = Path(name)
+    return path.is_dir() or name.endswith(("/", os.sep)) or not (path.suffix or path.exists())

@@ -5,6 +5,8 @@ import json
 import logging
 from collections.abc import Sequence
 
+from hwr.cli.options import add_map
+
 log = logging.getLogger(__name__)
 
 _EXAMPLES = 5
@@ -27,12 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="words",
         help="split at white space (the default), or make punctuation marks words of their own",
     )
-    parser.add_argument(
-        "--map",
-        action="append",
-        metavar="FROM=TO",
-        help="replace an editorial mark on both sides, or drop it with FROM= (may be repeated)",
-    )
+    add_map(parser)
     parser.add_argument("--json", action="store_true", help="print the result as a JSON object")
     parser.add_argument(
         "--html", metavar="FILE", help="also write a page that shows the errors under each image"

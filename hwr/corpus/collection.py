@@ -125,7 +125,9 @@ class _Reader:
             for index, page in enumerate(self._pages)
             if index not in self._loose or claimed.isdisjoint(map(os.path.realpath, _images(page)))
         ]
-        return Collection(self._corrections.without_outdated(pages), self._problems, self._manifests)
+        return Collection(
+            self._corrections.without_outdated(pages), self._problems, self._manifests
+        )
 
     def _add_folder(self, folder: Path) -> None:
         problems = len(self._problems)

@@ -8,6 +8,9 @@ from hwr.arrays import Array
 from hwr.hmm.topology import Chain
 from hwr.jit import kernel
 
+_SCORE_RANGE = 25.0
+"""No state is thought worse than the best by more than this, so that no path underflows."""
+
 
 class Alignment(NamedTuple):
     score: float
@@ -57,6 +60,11 @@ def _viterbi(scores: Array, states: Array, skip: Array) -> tuple[float, Array]:
             j -= 1 if step >= jump else 2
         positions[t - 1] = j
     return float(total), positions
+
+
+def relative_likelihoods(scores: Array) -> Array:
+    """exp(scores), scaled so that each frame's best state has 1."""
+    return np.asarray(np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -_SCORE_RANGE)))
 
 
 @kernel

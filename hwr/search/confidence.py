@@ -11,7 +11,8 @@ from hwr.search.decoder import Path, SearchResult
 from hwr.search.lattice import edge_posteriors
 
 CLUES = ("bias", "support", "broad support", "frame support", "misfit", "spelled", "length", "lm")
-DEFAULT_CALIBRATION = (0.0, 0.2, 0.3, 0.3, -0.3, -0.5, 0.0, 0.0)
+DEFAULT_CALIBRATION = (2.25, 0.24, 0.44, -0.11, -0.47, 0.49, -0.3, 0.73)
+"""As fitted on IAM dev."""
 
 _POSTERIOR_SCALES = (1.0, 0.4)
 """In units of 1 / lm_scale. The second gives a voice to rivals that are far behind."""

@@ -6,12 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hwr.arrays import Array
-from hwr.hmm.alignment import occupancy
+from hwr.hmm.alignment import occupancy, relative_likelihoods
 from hwr.hmm.competitors import free_occupancy
 from hwr.hmm.topology import Topology
-
-_SCORE_RANGE = 25.0
-"""No state is thought worse than the best by more than this, so that no path underflows."""
 
 
 class Lesson(NamedTuple):
@@ -36,9 +33,9 @@ class Criterion:
     prior_scale: float = 0.5
 
     def __call__(self, log_posteriors: Array, log_prior: Array, units: Array) -> Lesson:
-        scores = log_posteriors - np.float32(self.prior_scale) * log_prior
-        scores -= scores.max(axis=1, keepdims=True)
-        likelihoods = np.exp(np.maximum(scores, -_SCORE_RANGE, out=scores), out=scores)
+        likelihoods = relative_likelihoods(
+            log_posteriors - np.float32(self.prior_scale) * log_prior
+        )
         chain = self.topology.chain(units)
         total, own = occupancy(likelihoods, chain.states, chain.skip)
         counts, loss = own.sum(axis=0), -float(np.vdot(own, log_posteriors))

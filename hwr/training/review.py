@@ -7,7 +7,8 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from hwr.arrays import Array
-from hwr.hmm.alignment import Alignment, align
+from hwr.hmm.alignment import Alignment, align, occupancy, relative_likelihoods
+from hwr.hmm.competitors import free_occupancy
 from hwr.model import Model
 from hwr.parallel import thread_map
 from hwr.progress import progress
@@ -17,6 +18,9 @@ from hwr.search.settings import SearchSettings
 from hwr.text import visual_order
 from hwr.training.devset import DevSet
 from hwr.training.samples import Sample, Samples
+
+_FREE_TRANSITION = 0.1
+"""Any grapheme may follow any other at this price, which keeps the rival texts from babbling."""
 
 
 class DevResult(NamedTuple):
@@ -34,7 +38,7 @@ class Fit(NamedTuple):
     line: Sample
     alignment: Alignment | None
     misfit: float
-    """The log score lost against the best state of every frame, for each character."""
+    """The log score lost against all texts together, for each character."""
 
 
 def right_words(reference: str, hypothesis: str) -> Array:
@@ -69,12 +73,18 @@ def evaluate(dev: DevSet, decoder: Decoder, settings: SearchSettings) -> DevResu
 def fits(model: Model, samples: Samples, jobs: int | None) -> Iterator[Fit]:
     """Align each line whose characters the model knows."""
     topology = model.topology
+    jump = np.exp(-topology.skip_penalty)
+    uniform = np.full((len(topology.alphabet),) * 2, _FREE_TRANSITION, np.float32)
 
     def fit(index: int) -> Fit:
         line = samples.lines[index]
         scores = model.emissions.scores(samples.ink(index), model.settings.prior_scale)
-        alignment = align(scores, topology.chain(topology.units(line.graphemes)))
-        lost = scores.max(axis=1).sum() - (alignment.score if alignment else -np.inf)
+        chain = topology.chain(topology.units(line.graphemes))
+        likelihoods = relative_likelihoods(scores / np.float32(model.settings.lm_scale))
+        free, _ = free_occupancy(likelihoods, topology.first_state, jump, uniform)
+        own, _ = occupancy(likelihoods, chain.states, chain.skip)
+        lost = free - own - (len(line.graphemes) + 1) * np.log(_FREE_TRANSITION)
+        alignment = align(scores, chain)
         # A few characters more, so that one hard letter does not condemn a short line.
         return Fit(line, alignment, float(lost) / (len(line.graphemes) + 10))
 

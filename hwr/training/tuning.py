@@ -16,7 +16,7 @@ from hwr.training.devset import DevSet
 STARTING_SETTINGS = {
     "gmm": SearchSettings(6.0, 6.0, prior_scale=0.0, beam=16, max_active=1500),
     "poly": SearchSettings(4.0, 4.0, prior_scale=0.7, beam=16, max_active=1500),
-    "conv": SearchSettings(1.0, 1.0, prior_scale=0.5),
+    "conv": SearchSettings(1.2, 1.1, word_penalty=-0.5, unknown_penalty=2.0, prior_scale=0.5),
 }
 _LIST_LENGTH = 25
 _ROUNDS = 2

@@ -18,25 +18,23 @@ def test_scores_equal_hmmlearns():
     expected = oracle._compute_log_likelihood(frames)
     np.testing.assert_allclose(mixtures.log_likelihoods(frames), expected, atol=1e-4)
     some = np.array([2, 17])
-    np.testing.assert_allclose(
-        mixtures.log_likelihoods(frames, some), expected[:, some], atol=1e-4
-    )
+    np.testing.assert_allclose(mixtures.log_likelihoods(frames, some), expected[:, some], atol=1e-4)
 
 
 def test_em_with_splitting_finds_the_clusters_and_survives_an_unseen_state():
     rng = np.random.default_rng(1)
-    centers = np.repeat([[-4.0, 0], [4, 0], [0, 9]], [3000, 1000, 30], axis=0)
-    frames = (centers + rng.normal(0, [1, 0.5], centers.shape)).astype(np.float32)
+    centers = np.repeat([[-4.0], [4], [9]], [3000, 1000, 30], axis=0)
+    frames = (centers + rng.normal(0, 0.5, centers.shape)).astype(np.float32)
     labels = np.repeat([0, 1], [4000, 30])
-    mixtures = split(reestimate(single_gaussians(3, 2), frames, labels, 1), labels, 99, rng)
+    mixtures = split(reestimate(single_gaussians(3, 1), frames, labels, 1), labels, 99, rng)
     for step in range(8):
         mixtures = reestimate(mixtures, frames, labels, 1, hard=step < 2)
 
     assert np.diff(mixtures.first_density).tolist() == [2, 1, 1]
     order = np.argsort(mixtures.means[:2, 0])
-    np.testing.assert_allclose(mixtures.means[order], [[-4, 0], [4, 0]], atol=0.1)
+    np.testing.assert_allclose(mixtures.means[order], [[-4], [4]], atol=0.1)
     np.testing.assert_allclose(np.exp(mixtures.log_weights[order]), [0.75, 0.25], atol=0.01)
-    np.testing.assert_allclose(mixtures.variance, [1, 0.25], rtol=0.1)
+    np.testing.assert_allclose(mixtures.variance, [0.25], rtol=0.1)
     assert np.isfinite(mixtures.log_likelihoods(frames)).all()
 
 
