@@ -20,7 +20,7 @@ from hwr.training.checkpoints import Checkpoints
 from hwr.training.convolutional import follow, fresh_course
 from hwr.training.devset import DevSet
 from hwr.training.job import Job, Options
-from hwr.training.samples import Samples, Survey, read_samples
+from hwr.training.samples import Samples, Survey, read_samples, some_runs
 from hwr.training.schedule import fresh_schedule
 from hwr.training.tuning import starting_settings, tune
 
@@ -55,7 +55,8 @@ def measure(name: str, model: Model, heldout: Samples, jobs: int | None) -> str:
     dev, decoder = DevSet(heldout, model.emissions, jobs), Decoder(model.topology, language)
     settings = starting_settings("conv") if name == "untuned" else model.settings
     if name in TRAINING:
-        settings = tune(dev, decoder, starting_settings("conv")).settings
+        some = DevSet(heldout.select(some_runs(heldout.lines, 200)), model.emissions, jobs)
+        settings = tune(some, decoder, starting_settings("conv")).settings
     pairs = zip((line.text for line in dev.lines), dev.texts(decoder, settings), strict=True)
     return "| {} | {:.2f} | {:.2f} |".format(name, *error_rates(pairs, "punctuation"))
 

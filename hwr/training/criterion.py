@@ -23,8 +23,8 @@ class Lesson(NamedTuple):
 class Criterion:
     """Cross-entropy against the network's own alignment, plus maximum mutual information.
 
-    With scores q = log p(s|x) − κ log p(s), γ the occupancies of the transcript's paths under q
-    and γ* those of all paths, the gradient is (1 − w) γ + w (γ − γ*).
+    With scores q = log p(s|x) − κ log p(s), γ the occupancies of the transcript's paths under
+    q and γ* those of all paths, the gradient is (1 − w) γ + w (γ − γ*).
     """
 
     topology: Topology

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from hwr.language.building import build_character_model, build_word_model
 from hwr.language.model import LanguageModel, Mixture
+from hwr.language.tokens import is_word, tokenize
 
-_LEAST_WEIGHT_OF_BASE = 0.15
-"""A base model that explains less of the held-out text is of another language, and left out."""
+_LEAST_SHARE_KNOWN_TO_BASE = 0.55
+"""A base model that knows fewer of the distinct words is of another language, and left out."""
 _MOST_CHARACTERS_FOR_CHARACTER_MODEL = 5_000_000
-"""With more text than this, and spaces in it, a lexicon has always been better."""
+"""With more text than this, and spaces in it, a character model is slow to build and not tried."""
 _LEAST_SHARE_OF_SPACES = 0.05
 _CHARACTER_ORDER = 7
 
@@ -64,13 +65,17 @@ def candidates(
         length <= _MOST_CHARACTERS_FOR_CHARACTER_MODEL or spaces < _LEAST_SHARE_OF_SPACES
     ):
         units.append("characters")
-    built = []
-    for unit in units:
-        base = recipe.base if recipe.base and recipe.base.unit == unit else None
-        variant = replace(recipe, unit=unit, base=base)
-        model = variant.build(transcripts, heldout)
-        if base and model.mixture and model.mixture.weights[-1] < _LEAST_WEIGHT_OF_BASE:
-            variant = replace(variant, base=None)
-            model = variant.build(transcripts, heldout)
-        built.append((variant, model))
-    return built
+    variants = [replace(recipe, unit=u, base=_useful(recipe.base, u, transcripts)) for u in units]
+    return [(variant, variant.build(transcripts, heldout)) for variant in variants]
+
+
+def _useful(
+    base: LanguageModel | None, unit: str, transcripts: Sequence[str]
+) -> LanguageModel | None:
+    if base is None or base.unit != unit:
+        return None
+    words = {token for line in transcripts for token in tokenize(line) if is_word(token)}
+    known = sum(word in base.ngram for word in words)
+    return (
+        base if unit == "characters" or known >= _LEAST_SHARE_KNOWN_TO_BASE * len(words) else None
+    )
