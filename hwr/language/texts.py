@@ -10,7 +10,7 @@ import numpy as np
 
 from hwr.arrays import Array
 from hwr.language.ngram import END, START, UNKNOWN
-from hwr.language.tokens import LETTERS, Spacing, edge_classes, is_word, tokenize
+from hwr.language.tokens import LETTERS, Spacing, after_space, edge_classes, is_word, tokenize
 from hwr.text import graphemes, normalize
 
 SPACE_TOKEN = "<space>"
@@ -109,6 +109,7 @@ class Text:
                 edges += [LETTERS, LETTERS]
                 continue
             classes = [side for token in tokenize(chunk) for side in edge_classes(token)]
+            classes[1] = after_space(classes[1])
             edges += [classes[0], classes[-1]]
             for pair in zip(classes[1:-1:2], classes[2::2], strict=True):
                 counts[pair][0] += frequency[chunk]
@@ -117,6 +118,6 @@ class Text:
         pairs = sides.ids[1::2][self.ids[:-1]] * np.int64(width) + sides.ids[::2][self.ids[1:]]
         for key, spaced in zip(*np.unique(pairs, return_counts=True), strict=True):
             pair = sides.types[key // width], sides.types[key % width]
-            if _LINE_END not in pair:
+            if _LINE_END not in pair[0] + pair[1]:
                 counts[pair][1] += int(spaced)
         return Spacing({pair: (joined, spaced) for pair, (joined, spaced) in counts.items()})

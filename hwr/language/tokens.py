@@ -60,6 +60,14 @@ def edge_classes(token: str) -> tuple[str, str]:
     return _spacing_class(parts[0]), _spacing_class(parts[-1])
 
 
+def after_space(left_class: str) -> str:
+    """The class of a token that has a space before it.
+
+    It tells an opening quotation mark from a closing one, and a dash from a hyphen.
+    """
+    return left_class if left_class == LETTERS else " " + left_class
+
+
 def _spacing_class(grapheme: str) -> str:
     return LETTERS if is_word(grapheme) else grapheme
 
@@ -83,12 +91,12 @@ class Spacing:
     def table(self, alphabet: Sequence[str]) -> tuple[Array, Array]:
         """Return each grapheme's class, int32[A], and log P, float32[left, right, has a space].
 
-        Class 0 is that of letters and digits, between which a space is certain. A pair's counts
-        are smoothed towards the product of what each side prefers beside any neighbour.
+        Class 0 is that of letters and digits, between which a space is certain. Of C classes, c
+        has the row C + c on the left if a space came before it. A pair's counts are smoothed
+        towards the product of what each side prefers beside any neighbour.
         """
         ids = {LETTERS: 0}
         classes = [ids.setdefault(_spacing_class(grapheme), len(ids)) for grapheme in alphabet]
-        counts = np.zeros((len(ids), len(ids), 2))
         as_left: dict[str, Array] = defaultdict(lambda: np.ones(2))
         as_right: dict[str, Array] = defaultdict(lambda: np.ones(2))
         for (left, right), seen in self.counts.items():
@@ -98,10 +106,13 @@ class Spacing:
             vote = 2 * np.array(seen) / max(sum(seen), 1.0)
             as_left[left] += vote
             as_right[right] += vote
-            if left in ids and right in ids:
-                counts[ids[left], ids[right]] = seen
-        prior = np.array([[as_left[left] * as_right[right] for right in ids] for left in ids])
+        # A class that was seen in only one of its two places is taken to behave alike in the other.
+        lefts = [left if left in as_left else after_space(left) for left in ids]
+        lefts += [after_space(left) if after_space(left) in as_left else left for left in ids]
+        unseen = (0.0, 0.0)
+        counts = np.array([[self.counts.get((x, y), unseen) for y in ids] for x in lefts], float)
+        prior = np.array([[as_left[left] * as_right[right] for right in ids] for left in lefts])
         counts += _PRIOR_COUNT * prior / prior.sum(axis=2, keepdims=True)
         log_prob = np.log(counts / counts.sum(axis=2, keepdims=True))
-        log_prob[0, 0] = -np.inf, 0.0
+        log_prob[[0, len(ids)], 0] = -np.inf, 0.0
         return np.array(classes, np.int32), log_prob.astype(np.float32)

@@ -19,7 +19,7 @@ from hwr.hmm.topology import SPACE
 from hwr.jit import inner_kernel, lean_kernel
 from hwr.language.ngram import advance
 from hwr.search import hypotheses
-from hwr.search.graph import Graph
+from hwr.search.graph import Graph, left_row
 from hwr.search.hypotheses import GAP, HypothesisSet, clear, find_or_add, is_full
 from hwr.search.lattice import EDGE, LETTER, NODE, SPELLED, WHITE_SPACE, Lattice
 from hwr.search.lookahead import empty_cache, look_ahead
@@ -279,7 +279,8 @@ def _end_token(
 ) -> None:
     """If a token or a gap can end here, settle its language score and record it in the lattice."""
     score, language, history = leaving.score, leaving.language, leaving.history
-    left_class, letters = graph.spacing_class[leaving.state], leaving.letters
+    origin, letters = work.lattice.nodes[leaving.origin], leaving.letters
+    left_class = left_row(graph.spacing, graph.spacing_class[leaving.state], origin.spaced)
     if leaving.place == GAP:
         word, left_class, letters = WHITE_SPACE, leaving.letters, 0
     elif leaving.place < GAP:
@@ -313,7 +314,7 @@ def _end_token(
     progress.edges += 1
     edge.source, edge.target, edge.word = leaving.origin, end.origin, word
     edge.letters, edge.spelling, edge.language = letters, leaving.spelling, language
-    edge.score = score - work.lattice.nodes[leaving.origin].score
+    edge.score = score - origin.score
 
 
 @inner_kernel
@@ -333,7 +334,7 @@ def _start_tokens(
         if end.score < least:
             continue
         left_class, spaced = end.place, end.state
-        end.language, end.spelling = 0.0, -1
+        end.language, end.spelling, end.letters = 0.0, -1, spaced
         if not spaced and _survives(progress, end.score + row[SPACE]):
             # The class before a gap decides its future, so it takes the place of the letters.
             gap = upcoming.items[find_or_add(upcoming, end.history, GAP, SPACE, left_class)]

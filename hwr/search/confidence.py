@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from hwr.arrays import Array
-from hwr.jit import inner_kernel, kernel
+from hwr.jit import kernel
 from hwr.search.decoder import Path, SearchResult
 from hwr.search.lattice import edge_posteriors
 
@@ -74,22 +74,13 @@ def _agreement(nodes: Array, edges: Array, posteriors: Array, path: Array) -> Ar
     read = np.full(nodes[-1].frame, -1)
     for index in path:
         for frame in range(nodes[edges[index].source].frame, nodes[edges[index].target].frame):
-            read[frame] = _identity(nodes, edges, index)
+            read[frame] = edges[index].letters
     agreement = np.zeros(len(read))
     for index in range(len(edges)):
         if posteriors[index] > 1e-5:
-            identity = _identity(nodes, edges, index)
             for frame in range(nodes[edges[index].source].frame, nodes[edges[index].target].frame):
-                agreement[frame] += posteriors[index] * (read[frame] == identity)
+                agreement[frame] += posteriors[index] * (read[frame] == edges[index].letters)
     return agreement
-
-
-@inner_kernel
-def _identity(nodes: Array, edges: Array, index: int) -> int:
-    """An edge's text and whether a space comes before it, as one number."""
-    edge = edges[index]
-    spaced = edge.source == 0 or nodes[edge.source].spaced != 0
-    return 2 * edge.letters + spaced if edge.letters else 0
 
 
 def _logit(chance: float) -> float:

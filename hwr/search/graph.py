@@ -6,6 +6,7 @@ import numpy as np
 
 from hwr.arrays import Array
 from hwr.hmm.topology import SPACE, Topology
+from hwr.jit import inner_kernel
 from hwr.language.model import LanguageModel
 from hwr.language.ngram import END, START, UNKNOWN, NgramTables
 from hwr.search.lookahead import block_maxima
@@ -28,7 +29,7 @@ class Graph(NamedTuple):
     speller_end: int
     spacing_class: Array
     spacing: Array
-    """log P[left class, right class, with a space]. The last left class is the line's start."""
+    """log P[left row, right class, with a space]. The last row is the line's start."""
 
 
 def build_graph(topology: Topology, language: LanguageModel) -> Graph:
@@ -53,9 +54,15 @@ def build_graph(topology: Topology, language: LanguageModel) -> Graph:
     )
 
 
+@inner_kernel
+def left_row(spacing: Array, last_class: int, spaced: int) -> int:
+    """The row of `spacing` for a token that ends in `last_class`, and perhaps follows a space."""
+    return last_class + spacing.shape[1] * (spaced != 0 and last_class != 0)
+
+
 def spacing_table(topology: Topology, language: LanguageModel) -> tuple[Array, Array]:
     if language.unit == "words":
         classes, table = language.spacing.table(topology.alphabet)
     else:  # The space is a token like any other, so that gaps remain only as margins.
-        classes, table = np.zeros(len(topology.alphabet), np.int32), np.array([[[0, -np.inf]]])
+        classes, table = np.zeros(len(topology.alphabet), np.int32), np.array([[[0, -np.inf]]] * 2)
     return classes, np.concatenate([table, np.zeros_like(table[:1])]).astype(np.float32)

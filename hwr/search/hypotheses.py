@@ -13,7 +13,7 @@ HYPOTHESIS = np.dtype(
         ("history", np.int32),  # The n-gram's state.
         ("place", np.int32),  # A node of the prefix tree, GAP, or ~(the speller's state).
         ("state", np.int32),  # The HMM state; on leaving a grapheme, its unit.
-        ("letters", np.int32),  # A hash of the token's graphemes so far.
+        ("letters", np.int32),  # A hash of the token's graphemes so far, and of a space before.
         ("score", np.float32),
         ("language", np.float32),  # The n-gram's log probability in `score` for this token.
         ("origin", np.int32),  # The lattice node at which the token began.

@@ -21,7 +21,7 @@ EDGE = np.dtype(
         ("source", np.int32),
         ("target", np.int32),
         ("word", np.int32),  # An id in the vocabulary, WHITE_SPACE or SPELLED.
-        ("letters", np.int32),  # A hash of the token's text; 0 for white space.
+        ("letters", np.int32),  # A hash of the token's text and of a space before; 0 for a gap.
         ("spelling", np.int32),  # For a spelled word, its last entry in `Lattice.letters`.
         ("score", np.float32),  # All that the edge adds to a path.
         ("language", np.float32),  # log P(token | history).

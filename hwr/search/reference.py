@@ -10,7 +10,7 @@ from hwr.hmm.alignment import align
 from hwr.hmm.topology import Topology
 from hwr.language.model import SPACE_TOKEN, LanguageModel
 from hwr.language.ngram import END, START, UNKNOWN
-from hwr.search.graph import spacing_table
+from hwr.search.graph import left_row, spacing_table
 from hwr.search.settings import SearchSettings
 
 
@@ -77,7 +77,7 @@ def _language_score(
     for spaced, letters, spelled in tokens:
         right = classes[topology.unit_of_grapheme[letters[0]]]
         total += settings.lm_scale * spacing[left, right, int(spaced)] - settings.word_penalty
-        left = classes[topology.unit_of_grapheme[letters[-1]]]
+        left = left_row(spacing, classes[topology.unit_of_grapheme[letters[-1]]], spaced)
         if spelled and language.speller:
             log_prob = language.speller.log_probs([START, *letters, END])[1:].sum()
             total += settings.spelling_scale * log_prob - settings.unknown_penalty

@@ -45,7 +45,7 @@ def test_spaces_are_counted_within_lines_only():
     assert spacing_of("a, b,c", "(d").counts == {
         ("", ","): (2, 0),
         (",", ""): (1, 1),
-        ("(", ""): (1, 0),
+        (" (", ""): (1, 0),
     }
 
 
@@ -55,7 +55,7 @@ def test_spacing_learns_each_language_s_habits():
         assert classes.tolist() == [0, 1, 0, 2]
         assert log_prob[0, 1].argmax() == spaced
         assert log_prob[0, 0].tolist() == [-np.inf, 0]
-        assert np.isfinite(log_prob[1:]).all()
+        assert np.isfinite(log_prob[:, 1:]).all()
         np.testing.assert_allclose(np.exp(log_prob).sum(axis=2), 1, rtol=1e-6)
 
 
@@ -63,3 +63,9 @@ def test_own_spacing_outweighs_a_far_larger_background():
     spacing = spacing_of("a ! " * 10).backed_by(spacing_of("a! b; " * 1000))
     _, log_prob = spacing.table("a!;")
     assert log_prob[0, 1:].argmax(axis=1).tolist() == [1, 0]
+
+
+def test_a_quotation_mark_after_a_space_opens_and_one_after_a_word_closes():
+    _, log_prob = spacing_of('so "a" b ' * 20).table('a"')
+    closing, opening = np.exp(log_prob[[1, 3], 0, 1])
+    assert opening < 0.1 < 0.9 < closing
