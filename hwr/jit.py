@@ -6,11 +6,16 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 log = logging.getLogger(__name__)
+
+_NEWEST_KNOWN_NUMBA = (0, 68)
+"""`_QuickCache` leans on Numba's insides, so a later release gets Numba's own, slower cache."""
 
 
 def kernel(function: Function) -> Function:
@@ -37,10 +42,25 @@ def _compiled(function: Function, **options: bool) -> Function:
     compile_with = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     try:
         # Beside the source if that can be written, and otherwise in the user's cache folder.
-        return cast(Function, numba.njit(cache=True, **compile_with)(function))
+        dispatcher = numba.njit(cache=True, **compile_with)(function)
     except RuntimeError:
         _notice.message = "Compiling, as no cache can be written; set NUMBA_CACHE_DIR to keep it."
         return cast(Function, numba.njit(**compile_with)(function))
+    if tuple(numba.version_info.short) <= _NEWEST_KNOWN_NUMBA and not numba.config.DISABLE_JIT:
+        dispatcher._cache = _QuickCache(function)
+    return cast(Function, dispatcher)
+
+
+class _QuickCache(FunctionCache):
+    """Numba's own cache first sets up the whole compiler, which takes half a second.
+
+    Compiled code needs only the runtime, and on a miss the compiler sets itself up.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 class _CompileNotice(event.Listener):

@@ -21,7 +21,7 @@ from hwr.modelfile import load_model
 from hwr.pages import CutLine, LayoutChoice, cut_image, cut_page
 from hwr.results import RecognizedLine, RecognizedPage, Transcription
 from hwr.search.decoder import Decoder
-from hwr.text import normalize, visual_order
+from hwr.text import logical_order, normalize, visual_order
 from hwr.transcribing import history_after, transcription
 
 log = logging.getLogger(__name__)
@@ -109,12 +109,14 @@ class Recognizer:
                 else:
                     yield _with_own_paths(result, page)
 
-    def _read_page(self, page: Page, layout: LayoutChoice, nbest: int) -> RecognizedPage:
+    def _read_page(
+        self, page: Page, layout: LayoutChoice, nbest: int, text_only: bool = False
+    ) -> RecognizedPage:
         cut = cut_page(page, layout)
         lines, problems, previous = [], list(cut.problems), ""
         for line in cut.lines:
             try:
-                result = self._read_line(line, cut.size, previous, nbest)
+                result = self._read_line(line, cut.size, previous, nbest, text_only)
             except InputError as error:
                 problems.append(str(error))
                 continue
@@ -123,7 +125,12 @@ class Recognizer:
         return RecognizedPage(page, tuple(lines), cut.size, tuple(problems))
 
     def _read_line(
-        self, cut: CutLine, page_size: tuple[int, int] | None, previous: str, nbest: int
+        self,
+        cut: CutLine,
+        page_size: tuple[int, int] | None,
+        previous: str,
+        nbest: int,
+        text_only: bool = False,
     ) -> Transcription:
         if nbest < 0:
             raise ValueError(f"nbest cannot be negative, as {nbest} is")
@@ -137,6 +144,8 @@ class Recognizer:
         )
         if not result.complete:
             log.warning("%s: no word of the lexicon fits the end of the line", cut.line.id)
+        if text_only:
+            return Transcription(logical_order(result.best().text))
         return transcription(model, line, scores, result, nbest)
 
 

@@ -150,7 +150,7 @@ def _render(
     recognizer: Recognizer,
     page: Page,
 ) -> _Rendered:
-    result = recognizer._read_page(page, layout, nbest)
+    result = recognizer._read_page(page, layout, nbest, FORMATS[format_].text_only)
     is_lost = result.problems and not result.lines
     content = b"" if is_lost else FORMATS[format_].render(result, export)
     return _Rendered(content, len(result.lines), result.problems)

@@ -4,6 +4,8 @@ Those modules import the library inside `run`, so that help appears at once.
 """
 
 import argparse
+import atexit
+import gc
 import importlib
 import logging
 import os
@@ -58,7 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        with _termination_as_interrupt():
+        with _termination_as_interrupt(), _rare_garbage_collection():
             options = _parser(arguments).parse_args(arguments)
             status = int(options.run(options))
             # Left to Python's exit, a failure to write would end in a traceback.
@@ -96,6 +98,18 @@ def _termination_as_interrupt() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def _rare_garbage_collection() -> Iterator[None]:
+    """Walking the libraries' objects as they load, and again at exit, takes a third of a second."""
+    before = gc.get_threshold()
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def _drop_unwritable_output() -> None:

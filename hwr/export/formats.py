@@ -21,6 +21,8 @@ class Format:
     """Whether that file is simply one page after another."""
     least_nbest: int = 0
     """How many readings of each line it needs, for the words' alternatives."""
+    text_only: bool = False
+    """Whether it has no use for words' boxes and confidences."""
 
     def render(self, page: RecognizedPage, options: ExportOptions) -> bytes:
         return self._function("render")(page, options)
@@ -36,8 +38,8 @@ class Format:
 
 
 FORMATS = {
-    "tsv": Format(".tsv", "export.tsv", joinable=True, concatenates=True),
-    "text": Format(".txt", "export.plain_text", joinable=True, concatenates=True),
+    "tsv": Format(".tsv", "export.tsv", joinable=True, concatenates=True, text_only=True),
+    "text": Format(".txt", "export.plain_text", joinable=True, concatenates=True, text_only=True),
     "json": Format(".jsonl", "export.json_lines", joinable=True, concatenates=True),
     "page": Format(".xml", "export.page_xml", one_image=True),
     "alto": Format(".xml", "export.alto", one_image=True),

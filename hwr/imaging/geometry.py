@@ -2,15 +2,17 @@
 
 Everything is measured on the flanks of strokes, the horizontal derivative of the ink. They do not
 depend on the width of the pen, and ruled lines and underlining have none.
+
+Each step is one kernel: in NumPy it would be dozens of short calls, at each of which threads wait
+for the GIL.
 """
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from hwr.arrays import Array
-from hwr.jit import kernel
+from hwr.jit import inner_kernel, kernel
 
 _SKEWS = np.linspace(-0.12, 0.12, 13)
 _SLANTS = np.linspace(-0.8, 1.4, 23)
@@ -56,92 +58,159 @@ def _flanks(ink: Array) -> tuple[Array, Array, Array]:
                 xs[count], ys[count], rises[count] = min(x, width - 1), y, rise
                 climb += rise
                 count += 1
-    return xs[:count].copy(), ys[:count].copy(), rises[:count].copy()
-
-
-def rough_center(flanks: Flanks, width: int) -> tuple[Array, float]:
-    """Return the straight line float[width] along which ink is densest, and the spread about it."""
-    weight = np.abs(flanks.rise)
-    x = flanks.x - width / 2
-    band = max(float(flanks.y.std()) / 3, 1.0)
-    skew = _sharpest(_SKEWS, _sharpness(flanks.y / band, x / band, weight, _SKEWS))
-    # A word or two say little about skew.
-    length = float(x.std()) / band
-    skew *= length**2 / (length**2 + 20**2)
-    height = flanks.y - skew * x
-    middle = _weighted_quantile(height, weight, 0.5)
-    spread = _weighted_quantile(np.abs(height - middle), weight, 0.6)
-    return middle + skew * (np.arange(width) - width / 2), max(spread, 1.0)
-
-
-def follow_center(flanks: Flanks, center: Array, spread: float) -> tuple[Array, float]:
-    """Bend `center` towards the body of the letters; return it and the mean distance from it."""
-    weight = np.abs(flanks.rise)
-    for _ in range(2):
-        offset = flanks.y - center[flanks.x]
-        near = weight / (1 + (offset / (1.8 * spread)) ** 2) ** 2
-        mass = _smooth(np.bincount(flanks.x, near, len(center)), spread)
-        moment = _smooth(np.bincount(flanks.x, near * offset, len(center)), spread)
-        center = center + moment / (mass + 0.02 * mass.max())
-    distance = np.abs(flanks.y - center[flanks.x])
-    # What lies far out belongs to a neighbouring line more often than to this one.
-    own = weight / (1 + (distance / (4.5 * spread)) ** 6)
-    return center, max(float(np.average(distance, weights=own)), 1.0)
-
-
-def find_slant(flanks: Flanks, center: Array, spread: float) -> float:
-    """The shear dx/dy, positive to the right, that stands the most flanks upright."""
-    height = center[flanks.x] - flanks.y
-    cell = spread / 3
-    return _sharpest(_SLANTS, _sharpness(flanks.x / cell, height / cell, flanks.rise, _SLANTS))
-
-
-def stroke_pitch(flanks: Flanks, center: Array, spread: float) -> float:
-    """The mean distance in pixels between strokes that cross the centre line within a word."""
-    offset = (flanks.y - center[flanks.x]) / (0.55 * spread)
-    near = np.abs(flanks.rise) * np.exp(-0.5 * offset**2) / (0.55 * spread * np.sqrt(2 * np.pi))
-    crossings = np.bincount(flanks.x, near, len(center)) / 2
-    window = 2 * round(1.25 * spread) + 1
-    written = np.count_nonzero(np.convolve(crossings, np.ones(window)) > 0.2)
-    # A short line leans on the pitch that is usual for its height.
-    usual_strokes, usual_pitch = 8.0, 1.6 * spread
-    return float((written + usual_strokes * usual_pitch) / (crossings.sum() + usual_strokes))
+    return xs[:count], ys[:count], rises[:count]
 
 
 @kernel
-def _sharpness(position: Array, lever: Array, weight: Array, shears: Array) -> Array:
-    """For each shear s, the energy of the smoothed histogram of position − s·lever."""
-    margin = np.abs(lever).max() * np.abs(shears).max() + 2
-    origin = position.min() - margin
-    profile = np.empty(int(position.max() + margin - origin) + 2)
+def rough_center(flanks: Flanks, width: int) -> tuple[Array, float]:
+    """Return the straight line float[width] along which ink is densest, and the spread about it."""
+    x, y, rise = flanks
+    band = max(_deviation(y) / 3, 1.0)
+    height, lever, weight = np.empty(len(x)), np.empty(len(x)), np.empty(len(x))
+    for i in range(len(x)):
+        height[i], lever[i], weight[i] = y[i], x[i] - width / 2, abs(rise[i])
+    skew = _sharpest_shear(height, lever, weight, _SKEWS, band)
+    # A word or two say little about skew.
+    length = _deviation(x) / band
+    skew *= length**2 / (length**2 + 20**2)
+
+    for i in range(len(x)):
+        height[i] -= skew * lever[i]
+    middle = _weighted_quantile(height, weight, 0.5)
+    for i in range(len(x)):
+        height[i] = abs(height[i] - middle)
+    center = np.empty(width)
+    for column in range(width):
+        center[column] = middle + skew * (column - width / 2)
+    return center, max(_weighted_quantile(height, weight, 0.6), 1.0)
+
+
+@kernel
+def follow_center(flanks: Flanks, center: Array, spread: float) -> float:
+    """Bend `center`, in place, towards the body of the letters. Returns the mean distance to it."""
+    x, y, rise = flanks
+    for _ in range(2):
+        mass, moment = np.zeros(len(center)), np.zeros(len(center))
+        for i in range(len(x)):
+            offset = y[i] - center[x[i]]
+            near = abs(rise[i]) / (1 + (offset / (1.8 * spread)) ** 2) ** 2
+            mass[x[i]] += near
+            moment[x[i]] += near * offset
+        reach = round(_CENTER_SMOOTHING * spread)
+        for _ in range(3):
+            mass, moment = _window_sums(mass, reach), _window_sums(moment, reach)
+        damping = 0.02 * _range(mass)[1]
+        for column in range(len(center)):
+            center[column] += moment[column] / (mass[column] + damping)
+
+    total = weighted = 0.0
+    for i in range(len(x)):
+        distance = abs(y[i] - center[x[i]])
+        # What lies far out belongs to a neighbouring line more often than to this one.
+        own = abs(rise[i]) / (1 + (distance / (4.5 * spread)) ** 6)
+        total, weighted = total + own, weighted + own * distance
+    return max(weighted / total, 1.0)
+
+
+@kernel
+def find_slant(flanks: Flanks, center: Array, spread: float) -> tuple[float, float, float]:
+    """Return the shear dx/dy, positive to the right, that stands the most flanks upright, and
+    where the writing then begins and ends."""
+    x, y, rise = flanks
+    place, height, weight = np.empty(len(x)), np.empty(len(x)), np.empty(len(x))
+    for i in range(len(x)):
+        place[i], height[i], weight[i] = x[i], center[x[i]] - y[i], rise[i]
+    slant = _sharpest_shear(place, height, weight, _SLANTS, spread / 3)
+    for i in range(len(x)):
+        place[i] -= slant * height[i]
+    left, right = _range(place)
+    return slant, left, right
+
+
+@kernel
+def stroke_pitch(flanks: Flanks, center: Array, spread: float) -> float:
+    """The mean distance in pixels between strokes that cross the centre line within a word."""
+    x, y, rise = flanks
+    reach = round(1.25 * spread)
+    crossings, strokes = np.zeros(len(center) + 2 * reach), 0.0
+    for i in range(len(x)):
+        offset = (y[i] - center[x[i]]) / (0.55 * spread)
+        share = np.exp(-0.5 * offset**2) / (0.55 * spread * np.sqrt(2 * np.pi))
+        crossings[x[i] + reach] += share * abs(rise[i]) / 2
+        strokes += share * abs(rise[i]) / 2
+    written = 0
+    for nearby in _window_sums(crossings, reach):
+        written += nearby > 0.2
+    # A short line leans on the pitch that is usual for its height.
+    usual_strokes, usual_pitch = 8.0, 1.6 * spread
+    return (written + usual_strokes * usual_pitch) / (strokes + usual_strokes)
+
+
+@kernel
+def _sharpest_shear(
+    position: Array, lever: Array, weight: Array, shears: Array, cell_size: float
+) -> float:
+    """The shear s with the most energy in the smoothed histogram of position − s·lever."""
+    (first, last), (back, forth) = _range(position), _range(lever)
+    margin = max(-back, forth) * max(-shears[0], shears[-1]) + 2 * cell_size
+    origin, cells_a_pixel = first - margin, 1 / cell_size
     energy = np.zeros(len(shears))
-    for s, shear in enumerate(shears):
-        profile[:] = 0
+    for s in range(len(shears)):
+        profile = np.zeros(int((last + margin - origin) * cells_a_pixel) + 2)
+        shear = shears[s]
         for i in range(len(position)):
-            place = position[i] - shear * lever[i] - origin
+            place = (position[i] - shear * lever[i] - origin) * cells_a_pixel
             cell = int(place)
-            profile[cell] += weight[i] * (cell + 1 - place)
-            profile[cell + 1] += weight[i] * (place - cell)
+            beyond = weight[i] * (place - cell)
+            # Unsigned indices spare the check for negative ones.
+            profile[np.uint64(cell)] += weight[i] - beyond
+            profile[np.uint64(cell + 1)] += beyond
         for cell in range(len(profile) - 1):
             energy[s] += (profile[cell] + profile[cell + 1]) ** 2
-    return energy
+    # The centre of the peak moves smoothly with the image, where the maximum would jump.
+    peak, total, weighted = max(_range(energy)[1], 1e-9), 0.0, 0.0
+    for s in range(len(shears)):
+        share = (energy[s] / peak) ** 16 + 1e-12
+        total, weighted = total + share, weighted + share * shears[s]
+    return weighted / total
 
 
-def _sharpest(shears: Array, energy: Array) -> float:
-    """The centre of the peak, which moves smoothly with the image where the maximum would jump."""
-    weight = (energy / max(energy.max(), 1e-9)) ** 16 + 1e-12
-    return float(np.average(shears, weights=weight))
+@kernel
+def _window_sums(values: Array, reach: int) -> Array:
+    """The sum of each value and of those within `reach` of it."""
+    running, sums = np.zeros(len(values) + 1), np.empty(len(values))
+    for i in range(len(values)):
+        running[i + 1] = running[i] + values[i]
+    for i in range(len(values)):
+        sums[i] = running[min(i + reach + 1, len(values))] - running[max(i - reach, 0)]
+    return sums
 
 
-def _smooth(values: Array, spread: float) -> Array:
-    window = (2 * round(_CENTER_SMOOTHING * spread) + 1, 1)
-    row = values[None]
-    for _ in range(3):
-        row = cv2.blur(row, window, borderType=cv2.BORDER_CONSTANT)
-    return row[0]
-
-
+@kernel
 def _weighted_quantile(values: Array, weights: Array, share: float) -> float:
-    least = values.min()
-    counts = np.cumsum(np.bincount((4 * (values - least) + 0.5).astype(np.intp), weights))
-    return float(least + np.searchsorted(counts, share * counts[-1]) / 4)
+    """To a quarter of a pixel."""
+    least, most = _range(values)
+    counts, wanted = np.zeros(int(4 * (most - least)) + 2), 0.0
+    for i in range(len(values)):
+        counts[int(4 * (values[i] - least) + 0.5)] += weights[i]
+        wanted += share * weights[i]
+    quarters = 0
+    while wanted > counts[quarters]:
+        wanted, quarters = wanted - counts[quarters], quarters + 1
+    return least + quarters / 4
+
+
+@inner_kernel
+def _range(values: Array) -> tuple[float, float]:
+    least = most = values[0]
+    for i in range(len(values)):
+        least, most = min(least, values[i]), max(most, values[i])
+    return least, most
+
+
+@inner_kernel
+def _deviation(values: Array) -> float:
+    total = squares = 0.0
+    for i in range(len(values)):
+        total, squares = total + values[i], squares + float(values[i]) ** 2
+    return max(squares / len(values) - (total / len(values)) ** 2, 0.0) ** 0.5

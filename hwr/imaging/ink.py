@@ -1,5 +1,8 @@
 """Contrast: how much ink each pixel holds, whatever the pen, the paper and the light."""
 
+from bisect import bisect_left
+from itertools import accumulate
+
 import cv2
 import numpy as np
 
@@ -23,7 +26,7 @@ def find_ink(grey: Array, mask: Array | None = None) -> Array | None:
     darkness = 255 - cv2.divide(grey, _paper(grey), scale=255)
     inside = darkness if mask is None else darkness[mask][None]
     threshold = int(cv2.threshold(inside, 0, 255, cv2.THRESH_OTSU)[0])
-    counts = cv2.calcHist([inside], [0], None, [256], [0, 256]).ravel()
+    counts = cv2.calcHist([inside], [0], None, [256], [0, 256]).ravel().tolist()
     paper_level = _quantile(counts[: threshold + 1], 0.5)
     noise = paper_level - _quantile(counts[: threshold + 1], 0.16)
     ink_level = threshold + 1 + _quantile(counts[threshold + 1 :], 0.8)
@@ -48,5 +51,5 @@ def _paper(grey: Array) -> Array:
     return np.maximum(cv2.resize(cv2.blur(coarse, (3, 3)), (width, height)), 1)
 
 
-def _quantile(counts: Array, share: float) -> int:
-    return int(np.searchsorted(np.cumsum(counts), share * counts.sum()))
+def _quantile(counts: list[float], share: float) -> int:
+    return bisect_left(list(accumulate(counts)), share * sum(counts))

@@ -9,7 +9,7 @@ from hwr.arrays import Array
 from hwr.errors import InputError
 from hwr.imaging import geometry
 from hwr.imaging.ink import find_ink
-from hwr.jit import kernel
+from hwr.jit import inner_kernel, kernel
 
 ROWS = 32
 COLUMN_MULTIPLE = 4
@@ -84,6 +84,9 @@ def _row_heights(rows: Array) -> Array:
     return 3.3 * position + 1.5 * position**3
 
 
+_SAMPLE_HEIGHTS = _row_heights(np.arange(ROWS)[:, None] + (-0.25, 0.25))
+
+
 def normalize_line(grey: Array, mask: Array | None = None) -> NormalizedLine | None:
     """Normalise contrast, skew, slant and size of a uint8[H, W] line. None if it is blank."""
     ink = find_ink(grey, mask)
@@ -100,34 +103,52 @@ def normalize_line(grey: Array, mask: Array | None = None) -> NormalizedLine | N
         if len(flanks.x) < 8:
             return None
         center, spread = geometry.rough_center(flanks, ink.shape[1])
-    center, spread = geometry.follow_center(flanks, center, spread)
-    slant = geometry.find_slant(flanks, center, spread)
+    spread = geometry.follow_center(flanks, center, spread)
+    slant, first, last = geometry.find_slant(flanks, center, spread)
     step = geometry.stroke_pitch(flanks, center, spread) / _COLUMNS_PER_STROKE
 
-    upright = flanks.x + slant * (flanks.y - center[flanks.x])
-    columns = int(np.ptp(upright) / step) + 2 * _MARGIN
+    columns = int((last - first) / step) + 2 * _MARGIN
     columns += -columns % COLUMN_MULTIPLE
     if columns > MAX_COLUMNS:
         raise InputError("too long for one line of writing (over about 1,500 characters)")
-    left = float(upright.min()) - _MARGIN * step
+    left = first - _MARGIN * step
     scale = (grey.shape[1] / ink.shape[1], grey.shape[0] / ink.shape[0])
-    sampled = _resample(ink, columns, left, step, slant, center, spread)
+    sampled = _darken(_resample(ink, columns, left, step, slant, center, spread))
     return NormalizedLine(sampled, left, step, slant, center, spread, scale)
 
 
+@kernel
 def _resample(
     ink: Array, columns: int, left: float, step: float, slant: float, center: Array, spread: float
 ) -> Array:
     """Sample the ink twice as finely as needed and average, so that thin strokes are not missed."""
-    along = left + step * (np.arange(2 * columns) / 2 - 0.25)
-    height = (spread * _row_heights(np.arange(2 * ROWS) / 2 - 0.25)).astype(np.float32)[:, None]
-    middle = np.interp(along, np.arange(len(center)), center).astype(np.float32)
-    x = along.astype(np.float32) - np.float32(slant) * height
-    fine = np.hstack(
-        [_remap(ink, x[:, part], (middle[part] + height)) for part in _parts(2 * columns)]
-    )
-    coarse = cv2.resize(fine, (columns, ROWS), interpolation=cv2.INTER_AREA)
-    return _darken(coarse)
+    sampled = np.zeros((ROWS, columns), np.float32)
+    for half_column in range(2 * columns):
+        along = left + step * (half_column / 2 - 0.25)
+        inside = min(max(along, 0.0), len(center) - 1.0)
+        before, after = center[int(inside)], center[min(int(inside) + 1, len(center) - 1)]
+        middle = before + (inside - int(inside)) * (after - before)
+        for row in range(ROWS):
+            upper, lower = spread * _SAMPLE_HEIGHTS[row, 0], spread * _SAMPLE_HEIGHTS[row, 1]
+            value = _interpolate(ink, along - slant * upper, middle + upper)
+            value += _interpolate(ink, along - slant * lower, middle + lower)
+            sampled[row, half_column // 2] += value / 4
+    return sampled
+
+
+@inner_kernel
+def _interpolate(ink: Array, x: float, y: float) -> float:
+    """Bilinear, with paper all around the image."""
+    height, width = ink.shape
+    if not (-1 < x < width and -1 < y < height):
+        return 0.0
+    right, bottom = int(x + 1), int(y + 1)
+    to_left, to_right = (right - x) * (right > 0), (x + 1 - right) * (right < width)
+    to_top, to_bottom = (bottom - y) * (bottom > 0), (y + 1 - bottom) * (bottom < height)
+    x0, x1 = np.uint64(right - (right > 0)), np.uint64(right - (right == width))
+    y0, y1 = np.uint64(bottom - (bottom > 0)), np.uint64(bottom - (bottom == height))
+    above = to_left * ink[y0, x0] + to_right * ink[y0, x1]
+    return to_top * above + to_bottom * (to_left * ink[y1, x0] + to_right * ink[y1, x1])
 
 
 def _darken(ink: Array) -> Array:
@@ -136,14 +157,3 @@ def _darken(ink: Array) -> Array:
     usual = max(float(np.sort(peaks)[int(0.85 * len(peaks))]), 0.3)
     nearby = cv2.blur(cv2.dilate(peaks[None], np.ones((1, 41), np.uint8)), (21, 1))
     return np.asarray(cv2.convertScaleAbs(ink * (255 / np.clip(nearby, 0.6 * usual, usual))))
-
-
-def _parts(columns: int) -> list[slice]:
-    """OpenCV remaps nothing wider than 32,767 pixels."""
-    return [slice(start, start + 4096) for start in range(0, columns, 4096)]
-
-
-def _remap(ink: Array, x: Array, y: Array) -> Array:
-    start = int(np.clip(x[[0, -1], 0].min() - 1, 0, ink.shape[1] - 1))
-    stop = max(int(x[[0, -1], -1].max()) + 2, start + 1)
-    return np.asarray(cv2.remap(ink[:, start:stop], x - start, y, cv2.INTER_LINEAR))

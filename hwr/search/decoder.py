@@ -122,7 +122,7 @@ class Decoder:
         # As bytes, because NumPy copies records field by field.
         return Lattice(
             *(
-                part[: filled[name]].view(np.uint8).copy().view(part.dtype)
+                np.frombuffer(bytearray(part[: filled[name]]), part.dtype)
                 for name, part in work.lattice._asdict().items()
             )
         )
