@@ -19,6 +19,8 @@ _MODULES = {
     "Transcription": "hwr.results",
     "Word": "hwr.results",
     "train": "hwr.training.recipe",
+    "TuningResult": "hwr.training.retuning",
+    "tune": "hwr.training.retuning",
     "Score": "hwr.scoring.report",
     "score": "hwr.scoring.report",
     "write_review_page": "hwr.reports.review",

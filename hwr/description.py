@@ -11,14 +11,15 @@ from hwr.model import Model
 
 def describe(model: Model) -> dict[str, str]:
     topology = model.topology
+    second = model.language.second
+    settings = {n: v for n, v in asdict(model.settings).items() if second or "second" not in n}
     facts = {
         "features": f"{model.emissions.name}, {_size(model.emissions)}",
         "states": f"{topology.state_count:,} for {len(topology.alphabet):,} characters",
         "alphabet": " ".join(sorted(topology.alphabet[1:])),
         "language model": _language(model.language),
-        "search": ", ".join(
-            f"{name} {value:.4g}" for name, value in asdict(model.settings).items()
-        ),
+        **({"second language model": str(second)} if second else {}),
+        "search": ", ".join(f"{name} {value:.4g}" for name, value in settings.items()),
     }
     return facts | ({"marks": str(model.marks)} if model.marks else {}) | dict(model.about)
 

@@ -1,4 +1,4 @@
-"""The model file. docs/file-formats.md describes it."""
+"""The model file. docs/architecture.md describes it."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -28,9 +28,11 @@ from hwr.search.confidence import CLUES
 from hwr.search.settings import SearchSettings
 from hwr.version import VERSION
 
-FORMAT, FORMAT_VERSION = "hwr model", 1
+FORMAT, FORMAT_VERSION = "hwr model", 2
 ENGLISH = "english"
 """The name of the bundled model. A file of that name is reached as ./english."""
+
+_CLUES_SINCE_FORMAT_1 = 4
 
 Header = dict[str, Any]
 Arrays = dict[str, Array]
@@ -74,6 +76,8 @@ def load_model(name: PathLike | None = None) -> Model:
     try:
         language = {n.removeprefix("language/"): a for n, a in arrays.items() if "/" in n}
         calibration = tuple(map(float, header["calibration"]))
+        if header["version"] == 1:
+            calibration += (0.0,) * _CLUES_SINCE_FORMAT_1
         require(
             len(calibration) == len(CLUES) and np.isfinite(calibration).all(), "bad calibration"
         )
@@ -85,6 +89,8 @@ def load_model(name: PathLike | None = None) -> Model:
             MarkRules.from_json(_strings(header["marks"])),
             _strings(header["about"]),
         )
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
     except (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError) as error:
         raise InputError(f"{path}: is a damaged model ({error})") from error
 

@@ -16,10 +16,11 @@ class ScoreParts:
     word_lm: float = 0.0
     character_lm: float = 0.0
     penalties: float = 0.0
+    second_lm: float = 0.0
 
     @property
     def total(self) -> float:
-        return self.optical + self.word_lm + self.character_lm + self.penalties
+        return self.optical + self.word_lm + self.character_lm + self.penalties + self.second_lm
 
 
 @dataclass(frozen=True)

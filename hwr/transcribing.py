@@ -63,7 +63,6 @@ def _text_between(spans: Sequence[tuple[str, int, int]], start: int, stop: int) 
 def _score_parts(model: Model, path: Path) -> ScoreParts:
     terms, settings = path.terms, model.settings
     ngram, speller = settings.lm_scale * terms.language, settings.spelling_scale * terms.spelling
-    penalties = -settings.word_penalty * terms.tokens - settings.unknown_penalty * terms.spelled
-    if model.language.unit == "characters":
-        return ScoreParts(terms.optical, 0.0, ngram, penalties)
-    return ScoreParts(terms.optical, ngram, speller, penalties)
+    word_lm, character_lm = (ngram, speller) if model.language.unit == "words" else (0.0, ngram)
+    penalties, second_lm = -terms.penalties(settings), terms.rescoring(settings)
+    return ScoreParts(terms.optical, word_lm, character_lm, penalties, second_lm)

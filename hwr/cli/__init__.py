@@ -21,6 +21,7 @@ from hwr.version import VERSION
 COMMANDS = {
     "decode": "transcribe lines or pages",
     "train": "train a model on transcribed lines or pages",
+    "tune": "fit a model's weights, or a second language model, to transcribed lines",
     "score": "measure word and character error rates",
     "align": "place an existing transcript on its image",
     "index": "make handwriting searchable",

@@ -20,6 +20,7 @@ from hwr.language.packing import (
     unpack_ngram,
     unpack_strings,
 )
+from hwr.language.second import SecondModel, unpack_second_model
 from hwr.language.texts import SPACE_TOKEN, Text, substitutions
 from hwr.language.tokens import Spacing, is_word, tokenize
 from hwr.text import graphemes, normalize
@@ -55,6 +56,8 @@ class LanguageModel:
     spacing: Spacing = field(repr=False)
     mixture: Mixture | None = None
     """Set by the builders, and not saved."""
+    second: SecondModel | None = None
+    """Rescores the best readings."""
 
     def closed(self) -> "LanguageModel":
         """Return the model without its means of spelling unknown words."""
@@ -72,9 +75,9 @@ class LanguageModel:
             tokens = sorted({*signs, *(token for entry in entries for token in tokenize(entry))})
             vocabulary = sorted({*tokens, *MARKERS})
             uniform = estimate(vocabulary, Text.of(tokens).encode(vocabulary), order=1)
-            return LanguageModel("words", uniform, None, self.spacing)
+            return replace(self, unit="words", ngram=uniform)
         ngram = restricted(self._with_entries(entries).ngram, self._tokens(entries) | signs)
-        return LanguageModel("words", ngram, None, self.spacing)
+        return replace(self, ngram=ngram, speller=None)
 
     def with_ngram(self, ngram: NgramModel) -> "LanguageModel":
         """Use another n-gram, which is one of characters if it has SPACE_TOKEN.
@@ -89,12 +92,12 @@ class LanguageModel:
         if SPACE_TOKEN in ngram:
             least = {g: _MISSING_SIGN for g in self.alphabet() if g not in ngram}
             ngram = with_unigrams(ngram, least) if least else ngram
-            return LanguageModel("characters", ngram, None, self.spacing)
+            return replace(self, unit="characters", ngram=ngram, speller=None)
         least = {sign: _MISSING_SIGN for sign in _signs(self.ngram.vocabulary) if sign not in ngram}
         if self.speller and ngram.tables.log_prob[1 + ngram.index(UNKNOWN)] < np.log(_MISSING_SIGN):
             least[UNKNOWN] = _MISSING_UNKNOWN
         ngram = with_unigrams(ngram, least) if least else ngram
-        return LanguageModel("words", ngram, self.speller, self.spacing)
+        return replace(self, unit="words", ngram=ngram)
 
     def to_arrays(self, quantize: bool) -> dict[str, Array]:
         """Return plain arrays, laid out to be deflated."""
@@ -106,6 +109,8 @@ class LanguageModel:
         for prefix, ngram in ("ngram_", self.ngram), ("speller_", self.speller):
             if ngram is not None:
                 arrays |= {prefix + name: a for name, a in pack_ngram(ngram, quantize).items()}
+        if self.second:
+            arrays |= {f"second_{name}": a for name, a in self.second.to_arrays().items()}
         return arrays
 
     @classmethod
@@ -123,10 +128,12 @@ class LanguageModel:
         spacing = Spacing({(left, right): tuple(seen) for left, right, seen in pairs})
         ngram, speller = unpack_ngram(part("ngram_")), part("speller_")
         unit = unpack_strings(checked(arrays, "unit", np.uint8, 1))
+        second = unpack_second_model(part("second_")) if part("second_") else None
         if unit == ("characters",):
-            return cls("characters", ngram, None, spacing)
+            return cls("characters", ngram, None, spacing, second=second)
         require(unit == ("words",), "the unit is unknown")
-        return cls("words", ngram, unpack_ngram(speller) if speller else None, spacing)
+        spelling = unpack_ngram(speller) if speller else None
+        return cls("words", ngram, spelling, spacing, second=second)
 
     def alphabet(self) -> set[str]:
         """Return the graphemes that the model gives a probability, without the space."""

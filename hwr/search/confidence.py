@@ -7,12 +7,16 @@ import numpy as np
 
 from hwr.arrays import Array
 from hwr.jit import kernel
+from hwr.language.tokens import is_word
 from hwr.search.decoder import Path, SearchResult
 from hwr.search.lattice import edge_posteriors
 
-CLUES = ("bias", "support", "broad support", "frame support", "misfit", "spelled", "length", "lm")
-DEFAULT_CALIBRATION = (2.25, 0.24, 0.44, -0.11, -0.47, 0.49, -0.3, 0.73)
-"""As fitted on IAM dev."""
+CLUES = (
+    *("bias", "support", "broad support", "frame support", "misfit", "spelled", "length", "lm"),
+    *("clarity", "punctuation", "capital", "at an end"),
+)
+DEFAULT_CALIBRATION = (1.61, 0.3, 0.03, 0.04, -0.72, -0.03, 0.1, 0.89, 0.61, -0.29, 0.38, 0.37)
+"""As fitted on held-out lines of IAM, Peraire and Copiste together."""
 
 _POSTERIOR_SCALES = (1.0, 0.4)
 """In units of 1 / lm_scale. The second gives a voice to rivals that are far behind."""
@@ -30,13 +34,14 @@ def clues(result: SearchResult, path: Path, scores: Array) -> Array:
     )
     ideal = [0.0, *accumulate(scores.max(axis=1).tolist())]
     position = {token.edge: index for index, token in enumerate(path.tokens)}
-    rows = []
-    for word in path.words():
+    clarity = _clarity(scores, result.first_state).tolist()
+    rows, words = [], path.words()
+    for word in words:
         start, stop = word[0].start, word[-1].stop
         # A doubtful space on either side puts the word in doubt too.
         around = path.tokens[max(position[word[0].edge] - 1, 0) : position[word[-1].edge] + 2]
         misfit = (ideal[stop] - ideal[start] - sum(token.optical for token in word)) / lm_scale
-        letters = sum(len(token.text) for token in word)
+        text = "".join(token.text for token in word)
         rows.append(
             (
                 1.0,
@@ -45,8 +50,12 @@ def clues(result: SearchResult, path: Path, scores: Array) -> Array:
                 _logit(sum(broad[start:stop]) / (stop - start)),
                 math.log1p(max(misfit, 0)),
                 any(token.spelled for token in word),
-                math.log(letters),
-                sum(token.language + token.spelling for token in word) / (letters + 2),
+                math.log(len(text)),
+                sum(token.language + token.spelling for token in word) / (len(text) + 2),
+                _logit(min(clarity[start:stop])),
+                not is_word(text[0]) or not is_word(text[-1]),
+                text != text.lower(),
+                word is words[0] or word is words[-1],
             )
         )
     return np.array(rows, float).reshape(-1, len(CLUES))
@@ -81,6 +90,28 @@ def _agreement(nodes: Array, edges: Array, posteriors: Array, path: Array) -> Ar
             for frame in range(nodes[edges[index].source].frame, nodes[edges[index].target].frame):
                 agreement[frame] += posteriors[index] * (read[frame] == edges[index].letters)
     return agreement
+
+
+@kernel
+def _clarity(scores: Array, first_state: Array) -> Array:
+    """The share of the likeliest grapheme in each frame, by the ink alone and over three frames."""
+    shares = np.empty(len(scores))
+    for frame in range(len(scores)):
+        peak = total = best = 0.0
+        for state in range(scores.shape[1]):
+            peak = max(peak, scores[frame, state]) if state else scores[frame, 0]
+        for unit in range(len(first_state) - 1):
+            own = 0.0
+            for state in range(first_state[unit], first_state[unit + 1]):
+                own += np.exp(scores[frame, state] - peak)
+            total, best = total + own, max(best, own)
+        shares[frame] = best / total
+    clarity, last = np.empty(len(scores)), len(scores) - 1
+    for frame in range(len(scores)):
+        clarity[frame] = (
+            shares[max(frame - 1, 0)] + shares[frame] + shares[min(frame + 1, last)]
+        ) / 3
+    return clarity
 
 
 def _logit(chance: float) -> float:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ from hwr.text import graphemes
 
 _WIDENINGS = (1, 2, 4)
 """When no hypothesis finishes its word by the line's end, the search runs again, wider."""
+_RESCORED = 50
+"""How many readings a second language model chooses among."""
 
 
 class Token(NamedTuple):
@@ -46,11 +49,26 @@ class Terms(NamedTuple):
     spelling: float
     tokens: int
     spelled: int
+    second: float = 0.0
+    second_unknown: int = 0
+
+    def total(self, settings: SearchSettings) -> float:
+        language = settings.lm_scale * self.language + settings.spelling_scale * self.spelling
+        return self.optical + language - self.penalties(settings) + self.rescoring(settings)
+
+    def penalties(self, settings: SearchSettings) -> float:
+        return settings.word_penalty * self.tokens + settings.unknown_penalty * self.spelled
+
+    def rescoring(self, settings: SearchSettings) -> float:
+        unknown = settings.second_unknown_penalty * self.second_unknown
+        return settings.second_scale * self.second - unknown
 
 
 @dataclass(frozen=True)
 class Path:
     tokens: tuple[Token, ...]
+    second: tuple[float, int] = (0.0, 0)
+    """The second language model's log probability, and its number of unknown tokens."""
 
     @property
     def text(self) -> str:
@@ -65,6 +83,7 @@ class Path:
             sum(token.spelling for token in self.tokens),
             sum(not token.is_gap for token in self.tokens),
             sum(token.spelled for token in self.tokens),
+            *self.second,
         )
 
     def words(self) -> list[list[Token]]:
@@ -135,15 +154,29 @@ class SearchResult:
         self.settings, self.lattice = settings, lattice
         self.complete = complete
         """False if no token ended at the last frame; the paths then stop at the last that did."""
+        self.first_state = decoder.topology.first_state
         self._decoder = decoder
         self._tokens: dict[int, Token] = {}
 
     def best(self) -> Path:
-        return Path(tuple(map(self.token, best_path(self.lattice))))
+        return self._rescored[0] if self._decoder.language.second else self._searched_best()
 
     def nbest(self, count: int) -> list[Path]:
         """Up to `count` paths with different texts, best first."""
-        best = self.best()
+        return self._rescored[:count] if self._decoder.language.second else self._searched(count)
+
+    @cached_property
+    def _rescored(self) -> list[Path]:
+        second = self._decoder.language.second
+        assert second is not None
+        paths = [Path(path.tokens, second.score(path.text)) for path in self._searched(_RESCORED)]
+        return sorted(paths, key=lambda path: -path.terms.total(self.settings))
+
+    def _searched_best(self) -> Path:
+        return Path(tuple(map(self.token, best_path(self.lattice))))
+
+    def _searched(self, count: int) -> list[Path]:
+        best = self._searched_best()
         paths = {best.text: best}
         # A few more, since different tokens can make the same text.
         for edges in best_paths(self.lattice, count + count // 4 + 2):

@@ -22,6 +22,10 @@ class SearchSettings:
     """Hypotheses this far behind the best, in units of `lm_scale`, are dropped. Wider is slower."""
     max_active: int = 500
     """At most about this many hypotheses survive a frame, which bounds the time on poor ink."""
+    second_scale: float = 0.0
+    """Weight of the second language model, if there is one."""
+    second_unknown_penalty: float = 0.0
+    """Cost of each token that the second language model does not know."""
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():

@@ -5,10 +5,14 @@ from dataclasses import dataclass, replace
 
 from hwr.language.building import build_character_model, build_word_model
 from hwr.language.model import LanguageModel, Mixture
+from hwr.language.pruning import prune
 from hwr.language.tokens import is_word, tokenize
 
-_LEAST_SHARE_KNOWN_TO_BASE = 0.55
-"""A base model that knows fewer of the distinct words is of another language, and left out."""
+_LEAST_SHARE_KNOWN_TO_BASE = 0.1
+"""A base model that knows fewer of the distinct words is of another script, and left out."""
+_SHARE_KNOWN_IN_SAME_LANGUAGE = 0.55
+_ENTRIES_OF_FOREIGN_BASE = 200_000
+"""Another language still lends its names, numbers and spellings, but hardly its phrases."""
 _MOST_CHARACTERS_FOR_CHARACTER_MODEL = 5_000_000
 """With more text than this, and spaces in it, a character model is slow to build and not tried."""
 _LEAST_SHARE_OF_SPACES = 0.05
@@ -74,8 +78,12 @@ def _useful(
 ) -> LanguageModel | None:
     if base is None or base.unit != unit:
         return None
+    if unit == "characters":
+        return base
     words = {token for line in transcripts for token in tokenize(line) if is_word(token)}
-    known = sum(word in base.ngram for word in words)
-    return (
-        base if unit == "characters" or known >= _LEAST_SHARE_KNOWN_TO_BASE * len(words) else None
-    )
+    known = sum(word in base.ngram for word in words) / max(len(words), 1)
+    if known >= _SHARE_KNOWN_IN_SAME_LANGUAGE:
+        return base
+    if known < _LEAST_SHARE_KNOWN_TO_BASE:
+        return None
+    return replace(base, ngram=prune(base.ngram, _ENTRIES_OF_FOREIGN_BASE))

@@ -2,19 +2,16 @@
 
 import hashlib
 import logging
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
 import numpy as np
 
-from hwr.corpus.collection import read_collection
 from hwr.corpus.marks import MarkRules
 from hwr.errors import InputError
-from hwr.export.naming import check_not_input
-from hwr.files import PathLike, check_writable, read_text
+from hwr.files import PathLike, read_text
 from hwr.hmm.alignment_file import write_alignments
 from hwr.model import Model
 from hwr.modelfile import load_model, model_path, save_model
@@ -34,13 +31,12 @@ from hwr.training.job import (
 )
 from hwr.training.language import LanguageRecipe, candidates
 from hwr.training.optical import choose_features, learns_map, train_optical
+from hwr.training.paths import Paths, check_outputs, listed
 from hwr.training.samples import Samples, Survey, hold_out, read_samples, some_runs
 from hwr.training.tuning import most_dev_lines, starting_settings, tune
 from hwr.version import VERSION
 
 log = logging.getLogger(__name__)
-
-Paths = PathLike | Iterable[PathLike]
 
 _SUSPECTS = 10
 
@@ -83,7 +79,7 @@ def train(
     The arguments are the options of `hwr train`, with `base` for `--from` and `marks` for `--map`.
     Progress is shown if the `hwr` logger is set to INFO.
     """
-    data, dev, text = _listed(data), None if dev is None else _listed(dev), _listed(text)
+    data, dev, text = listed(data), None if dev is None else listed(dev), listed(text)
     start = None if base is None else load_model(base)
     chosen = cast(Features, choose_features(features, start))
     options = Options(chosen, epochs, normalization, solver, device, seed)
@@ -91,9 +87,10 @@ def train(
     if lexicon_size < 1:
         raise InputError(f"the lexicon's size must be at least 1, not {lexicon_size}")
     inputs = [*data, *(dev or ()), *text, *([] if base is None else [model_path(base)])]
-    _check_outputs(
-        [output] if alignments is None else [output, alignments], data + (dev or []), inputs
-    )
+    if alignments is not None and Path(alignments).resolve() == Path(output).resolve():
+        raise InputError(f"{output}: cannot hold both the model and the alignments")
+    outputs = [output] if alignments is None else [output, alignments]
+    check_outputs(outputs, data + (dev or []), inputs)
     texts = [[visual_order(normalize(row)) for row in read_text(p).split("\n")] for p in text]
     rules = MarkRules(dict(marks)) if marks is not None else start.marks if start else MarkRules()
 
@@ -127,19 +124,6 @@ def train(
     return TrainingResult(
         measured.wer, measured.cer, len(training), len(heldout), suspects, tuple(survey.problems)
     )
-
-
-def _listed(paths: Paths) -> list[PathLike]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-
-
-def _check_outputs(outputs: list[PathLike], data: list[PathLike], inputs: list[PathLike]) -> None:
-    if len({Path(output).resolve() for output in outputs}) < len(outputs):
-        raise InputError(f"{outputs[0]}: cannot hold both the model and the alignments")
-    for output in map(Path, outputs):
-        check_writable(output)
-        if output.exists():
-            check_not_input(output, read_collection(data).pages, map(Path, inputs))
 
 
 def _read(

@@ -75,6 +75,18 @@ def test_the_command_writes_the_same_file(cluster, tmp_path, monkeypatch):
     assert Path("there.json").read_bytes() == Path("here.json").read_bytes()
 
 
+def test_aligning_and_indexing_give_the_same_results(cluster, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    lines, outputs = str(write_manifest("lines", ["We sold the map.", "She kept the map."])), []
+    for index, where in ("here.index", []), ("there.index", ["--scheduler", cluster.address]):
+        assert main(["align", lines, "--format", "json", *where]) == 0
+        assert main(["index", lines, "-o", index, *where]) == 0
+        assert main(["search", index, "map"]) == 0
+        outputs.append(capsys.readouterr().out)
+    assert outputs[0] == outputs[1]
+    assert outputs[0].count("lines-0001.png") >= 2
+
+
 def test_a_lost_scheduler_ends_with_a_plain_message(cluster, monkeypatch):
     monkeypatch.setattr("hwr.batch.cluster._CONNECT_SECONDS", 3)
     results = map_pages(process_id, None, [Page("a")] * 100, scheduler=cluster.address)

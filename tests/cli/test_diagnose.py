@@ -3,6 +3,7 @@ import pytest
 
 from hwr.cli import main
 from hwr.loglinear.matrices import read_matrix
+from tests.rendering import sentences, write_manifest
 
 FEATURES = np.random.default_rng(0).normal(size=(200, 3)).cumsum(axis=1) + 4
 
@@ -73,3 +74,11 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, capsys, name, content, mes
     assert main(["diagnose", str(path)]) == 2
     error = capsys.readouterr().err
     assert name in error and message in error
+
+
+def test_diagnoses_the_frames_of_a_training_set(tmp_path, capsys):
+    manifest = write_manifest(tmp_path, sentences(20))
+    assert main(["diagnose", str(manifest), "--degree", "2"]) == 0
+    report = capsys.readouterr().out
+    assert "examples, 495 features" in report
+    assert "Whiten the features" in report

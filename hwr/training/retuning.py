@@ -1,0 +1,85 @@
+"""Tuning a finished model anew, perhaps with a second language model."""
+
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import get_args
+
+from hwr.errors import InputError
+from hwr.files import PathLike
+from hwr.language.second import read_second_model
+from hwr.modelfile import load_model, model_path, save_model
+from hwr.search.decoder import Decoder
+from hwr.training import review, tuning
+from hwr.training.devset import DevSet
+from hwr.training.paths import Paths, check_outputs, listed
+from hwr.training.samples import Survey, read_samples, some_runs
+from hwr.training.tuning import LEAST_LINES, WEIGHTS, Criterion, most_dev_lines
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class TuningResult:
+    wer: float
+    cer: float
+    """In percent, on the lines that were tuned on, with words split at white space."""
+    wer_before: float
+    cer_before: float
+    lines: int
+    weights: dict[str, float]
+    problems: tuple[str, ...]
+    """A message for each file or line that was skipped."""
+
+
+def tune(
+    model: PathLike,
+    dev: Paths,
+    output: PathLike | None = None,
+    *,
+    second_lm: PathLike | None = None,
+    criterion: Criterion = "likelihood",
+    jobs: int | None = None,
+) -> TuningResult:
+    """Fit a model's weights and confidences to transcribed lines that it was not trained on.
+
+    The arguments are those of `hwr tune`. Without `output`, the model's own file is replaced.
+    """
+    if criterion not in get_args(Criterion):
+        choices = ", ".join(get_args(Criterion))
+        raise InputError(f"criterion must be one of {choices}, not {criterion!r}")
+    old, dev, survey = load_model(model), listed(dev), Survey()
+    output = model_path(model).resolve() if output is None else output
+    if Path(output).resolve() == model_path(None).resolve():
+        raise InputError("the bundled model cannot be changed; name a new file with -o")
+    check_outputs([output], dev, dev if second_lm is None else [*dev, second_lm])
+    second = None if second_lm is None else read_second_model(second_lm)
+
+    samples = read_samples(dev, old.marks, survey, jobs=jobs, keep_all=True)
+    for problem in survey.problems:
+        log.warning("%s", problem)
+    if len(samples) < LEAST_LINES:
+        raise InputError(
+            f"{', '.join(map(str, dev))}: tuning needs at least {LEAST_LINES} transcribed lines, "
+            f"and found {len(samples)}"
+        )
+    samples = samples.select(some_runs(samples.lines, most_dev_lines(old.emissions.name)))
+    lines, decoder = DevSet(samples, old.emissions, jobs), Decoder(old.topology, old.language)
+    before, settings = lines.error_rates(lines.texts(decoder, old.settings)), old.settings
+    if second is not None:
+        decoder = Decoder(old.topology, replace(old.language, second=second))
+        settings = replace(settings, second_scale=0.0, second_unknown_penalty=0.0)
+
+    settings, language = tuning.tune(lines, decoder, settings, criterion).settings, decoder.language
+    measured = review.evaluate(lines, decoder, settings)
+    if language.second and not (settings.second_scale or settings.second_unknown_penalty):
+        log.warning("%s: does not help on these lines, and is left out", second_lm)
+        language = replace(language, second=None)
+    about = {**old.about, "tuned on": f"{len(samples):,} lines: {measured}"}
+    new = replace(old, language=language, settings=settings, calibration=measured.calibration)
+    save_model(replace(new, about=about), output)
+    used = [name for name in WEIGHTS if language.second or not name.startswith("second")]
+    weights = {name: getattr(settings, name) for name in used}
+    return TuningResult(
+        measured.wer, measured.cer, *before, len(samples), weights, tuple(survey.problems)
+    )
