@@ -28,9 +28,6 @@ class PreparedLine:
         high = np.clip(np.ceil(points.max(axis=1)) + 1, low + 1, limit)
         return [tuple(box) for box in np.hstack([low, high]).astype(int).tolist()]
 
-    def box(self, start: int, stop: int) -> Box:
-        return self.boxes([(start, stop)])[0]
-
 
 def prepare_line(cut: CutLine, page_size: tuple[int, int] | None = None) -> PreparedLine | None:
     """None if the line is blank."""

@@ -34,6 +34,11 @@ def normalize(text: str) -> str:
     return " ".join(text.split())
 
 
+def counted(number: int, noun: str) -> str:
+    """For messages: "1 line", "1,200 lines"."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def graphemes(text: str) -> list[str]:
     """Split normalised text into letters with their combining marks, and spaces."""
     return list(text) if text.isascii() else _GRAPHEME.findall(text)

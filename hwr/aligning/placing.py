@@ -51,12 +51,13 @@ def transcription(text: str, placement: Placement, line: PreparedLine, step: int
     letters, order = graphemes(text), visual_indexes(text)
     is_space = [letters[index] == " " for index in np.argsort(order)]
     columns = _columns(step * placement.bounds, is_space, line.normalized.ink)
+    boxes = line.boxes(list(pairwise(columns)))
     spaces = [-1, *(i for i, letter in enumerate(letters) if letter == " "), len(letters)]
     words = []
     for before, after in pairwise(spaces):
         places = order[before + 1 : after]
         characters = tuple(
-            Character(letter, line.box(*columns[at : at + 2]))
+            Character(letter, boxes[at])
             for letter, at in zip(letters[before + 1 : after], places, strict=True)
         )
         left, top, right, bottom = zip(*(character.box for character in characters), strict=True)

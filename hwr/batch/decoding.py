@@ -23,6 +23,7 @@ from hwr.export.options import ExportOptions
 from hwr.modelfile import model_path
 from hwr.pages import LayoutChoice
 from hwr.recognizer import Recognizer
+from hwr.text import counted
 
 log = logging.getLogger(__name__)
 
@@ -68,11 +69,11 @@ class Counts:
     problems: int = 0
 
     def __str__(self) -> str:
-        parts = [f"Decoded {_counted(self.lines, 'line')}"]
+        parts = [f"Decoded {counted(self.lines, 'line')}"]
         if self.pages and self.pages != self.lines:
-            parts[0] += f" on {_counted(self.pages, 'page')}"
+            parts[0] += f" on {counted(self.pages, 'page')}"
         if self.skipped:
-            parts.append(f"kept {_counted(self.skipped, 'earlier result')}")
+            parts.append(f"kept {counted(self.skipped, 'earlier result')}")
         if self.problems:
             parts.append(f"{self.problems:,} failed, for the causes given above")
         return "; ".join(parts) + "."
@@ -185,7 +186,3 @@ def _file_digest(path: Path) -> str:
         return uuid.uuid4().hex
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

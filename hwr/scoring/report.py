@@ -13,7 +13,7 @@ from hwr.errors import InputError
 from hwr.files import PathLike
 from hwr.scoring.errors import ErrorRate, Tokens, count_edits, split_units, total
 from hwr.scoring.matching import Comparison, compare
-from hwr.text import normalize
+from hwr.text import counted, normalize
 
 Texts = PathLike | Iterable[PathLike] | Mapping[str, str]
 
@@ -55,7 +55,7 @@ class Score:
         return {"wer": self.wer, "cer": self.cer, **asdict(self)}
 
     def __str__(self) -> str:
-        counts = _counted(self.lines, "line"), _counted(self.joined_pages, "whole page")
+        counts = _if_any(self.lines, "line"), _if_any(self.joined_pages, "whole page")
         scope = " and ".join(filter(None, counts))
         if self.missing:
             scope += f", {len(self.missing):,} missing and counted as deleted"
@@ -148,8 +148,8 @@ def _name(texts: Texts, default: str) -> str:
     return os.fspath(texts) if isinstance(texts, str | os.PathLike) else default
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}" if count else ""
+def _if_any(count: int, noun: str) -> str:
+    return counted(count, noun) if count else ""
 
 
 def _row(name: str, rate: ErrorRate, unit: str) -> str:
@@ -157,5 +157,5 @@ def _row(name: str, rate: ErrorRate, unit: str) -> str:
     return (
         f"{name} {rate.percent:.2f}%{interval}  {rate.substitutions:,} substituted, "
         f"{rate.deletions:,} deleted, {rate.insertions:,} inserted, "
-        f"of {_counted(rate.length, unit) or 'none'}"
+        f"of {_if_any(rate.length, unit) or 'none'}"
     )

@@ -119,6 +119,8 @@ def _moved(settings: SearchSettings, step: Array) -> SearchSettings:
         step = step * room / -step[0]
     changes = zip(WEIGHTS, step.tolist(), strict=True)
     moved = replace(settings, **{name: getattr(settings, name) + by for name, by in changes})
+    # The beam is in units of the scale, and a weaker language model must not narrow it.
+    moved = replace(moved, beam=settings.beam * max(settings.lm_scale / moved.lm_scale, 1))
     # The search prunes as if every further letter could only cost.
     return moved if moved.spelling_scale > 0 else replace(moved, spelling_scale=moved.lm_scale)
 

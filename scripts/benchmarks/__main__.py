@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hwr.errors import InputError
-from scripts.benchmarks import decoding, report, search, training, trigram
+from scripts.benchmarks import decoding, report, scale, search, training, trigram
 from scripts.benchmarks.bench import Bench, Row, is_installed
 
 log = logging.getLogger("benchmarks")
@@ -21,7 +21,8 @@ SECTIONS = {
     "start-up": decoding.start_up,
     "training": training.training,
     "trigram": trigram.trigram,
-    "long-memory": decoding.long_memory,
+    "long-memory": scale.long_memory,
+    "long-training": scale.long_training,
     "long-trigram": trigram.long_trigram,
 }
 _PLOT = Path(__file__).parents[2] / "docs" / "images" / "speed.png"
@@ -31,7 +32,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python -m scripts.benchmarks",
         description=__doc__,
-        epilog="sections:\n" + "\n".join(f"  {n:14}{f.__doc__}" for n, f in SECTIONS.items()),
+        epilog="sections:\n" + "\n".join(f"  {n:15}{f.__doc__}" for n, f in SECTIONS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument

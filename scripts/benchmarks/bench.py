@@ -17,16 +17,7 @@ from hwr.model import Model
 from hwr.modelfile import load_model
 from hwr.training.frames import spread_over
 
-# Linux counts the parent's memory in a child's peak, so a small process stands between.
-_STOPWATCH = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-status = subprocess.call(sys.argv[1:])
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-print(f"\\n{time.perf_counter() - start} {peak}", end="", file=sys.stderr)
-sys.exit(status)
-"""
-_BYTES_IN_MAXRSS = 1 if sys.platform == "darwin" else 1024
+_STOPWATCH = Path(__file__).with_name("stopwatch.py")
 
 
 class Row(NamedTuple):
@@ -49,9 +40,16 @@ class Point(NamedTuple):
 
 class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
+    own_megabytes: float
+    """Without mapped files."""
     output: str
     messages: str
+
+    @property
+    def texts(self) -> list[str]:
+        return [row.partition("\t")[2] for row in self.output.splitlines()]
 
 
 @dataclass
@@ -82,9 +80,9 @@ class Bench:
         lines = [line for page in collection.pages for line in page.lines]
         return [lines[i] for i in spread_over(len(lines), self.scaled(most or len(lines)))]
 
-    def manifest(self, lines: Sequence[Line]) -> Path:
+    def manifest(self, lines: Sequence[Line], name: str = "lines") -> Path:
         """Write the lines to a manifest. IAM keeps the lines of a page in one folder."""
-        path = self.scratch / "lines.tsv"
+        path = self.scratch / f"{name}.tsv"
         rows = (f"{image(line)}\t{line.text}\t{image(line).parent}\n" for line in lines)
         path.write_text("".join(rows), "utf-8")
         return path
@@ -92,6 +90,13 @@ class Bench:
     def decode(self, *arguments: object, environment: Mapping[str, str] | None = None) -> Run:
         model = ["--model", self.model_name] if self.model_name else []
         return run_hwr("decode", *arguments, *model, environment=environment)
+
+    def decode_lines(self, lines: Sequence[Line], *options: object, jobs: int = 2) -> Run:
+        self.one_line  # noqa: B018 (fills the compile cache)
+        done = self.decode(self.manifest(lines), "--jobs", jobs, *options)
+        if len(done.texts) != len(lines):
+            raise InputError(f"hwr decode gave {len(done.texts)} rows for {len(lines)} lines")
+        return done
 
     @cached_property
     def one_line(self) -> Run:
@@ -109,7 +114,7 @@ def run(*command: object, environment: Mapping[str, str] | None = None) -> Run:
     """Run a command for its wall-clock time and its peak resident memory."""
     words = [str(word) for word in command]
     done = subprocess.run(
-        [sys.executable, "-S", "-c", _STOPWATCH, *words],
+        [sys.executable, "-I", "-S", _STOPWATCH, *words],
         # An installed package has its bytecode, so a clone must be allowed to keep its own.
         env={**os.environ, "PYTHONDONTWRITEBYTECODE": "", **(environment or {})},
         capture_output=True,
@@ -118,8 +123,7 @@ def run(*command: object, environment: Mapping[str, str] | None = None) -> Run:
     messages, _, figures = done.stderr.rpartition("\n")
     if done.returncode:
         raise InputError(f"`{' '.join(words)}` failed:\n{messages[-2000:]}")
-    seconds, peak = map(float, figures.split())
-    return Run(seconds, peak * _BYTES_IN_MAXRSS / 1e6, done.stdout, messages)
+    return Run(*map(float, figures.split()), done.stdout, messages)
 
 
 def run_hwr(*arguments: object, environment: Mapping[str, str] | None = None) -> Run:

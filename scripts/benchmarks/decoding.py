@@ -2,11 +2,9 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import count, islice
+from statistics import median
 
 from hwr.corpus.records import Line
-from hwr.errors import InputError
 from hwr.scoring.errors import error_rates
 from scripts.benchmarks import engines
 from scripts.benchmarks.bench import Bench, Point, Row, Run, image, run_hwr
@@ -14,13 +12,12 @@ from scripts.benchmarks.bench import Bench, Point, Row, Run, image, run_hwr
 _KRAKEN_LINES = 40
 _TESSERACT_LINES = 120
 _BEAM_FACTORS = (0.5, 0.75, 2)
-_FLAT = 1.1
 
 
 def throughput(bench: Bench) -> Iterator[Row]:
     """IAM test, beside kraken."""
     lines = bench.lines("test")
-    run = _decode(bench, lines)
+    run = bench.decode_lines(lines)
     rate = len(lines) / run.seconds
     figure = f"{rate:.1f} lines/s ({len(lines):,} lines in {run.seconds:.1f} s)"
     yield Row("IAM test, image files to text", "≥ 60 lines/s", figure, met=rate >= 60)
@@ -40,9 +37,9 @@ def throughput(bench: Bench) -> Iterator[Row]:
 def accuracy(bench: Bench) -> Iterator[Row]:
     """IAM dev at several beams and on one core, beside Tesseract."""
     lines, beam = bench.lines("dev"), bench.model.settings.beam
-    runs = {1.0: _decode(bench, lines)}
-    runs |= {factor: _decode(bench, lines, "--beam", factor * beam) for factor in _BEAM_FACTORS}
-    wers = {factor: _wer(lines, _texts(run)) for factor, run in runs.items()}
+    runs = {1.0: bench.decode_lines(lines)}
+    runs |= {factor: bench.decode_lines(lines, "--beam", factor * beam) for factor in _BEAM_FACTORS}
+    wers = {factor: _wer(lines, run.texts) for factor, run in runs.items()}
     for factor, run in sorted(runs.items()):
         setting = f"beam {factor * beam:g}" + " (default)" * (factor == 1)
         bench.whole_process.append(Point("hwr", setting, len(lines) / run.seconds, wers[factor]))
@@ -60,15 +57,19 @@ def accuracy(bench: Bench) -> Iterator[Row]:
 
 
 def _cores(bench: Bench, lines: Sequence[Line], two: Run) -> Iterator[Row]:
-    one, start = _decode(bench, lines, jobs=1), bench.one_line.seconds
-    figure = f"{two.seconds:.1f} s against {one.seconds:.1f} s on dev, less {start:.1f} s to start"
+    """Runs on one and on two threads take turns, since a shared machine's speed drifts."""
+    pairs = [(bench.decode_lines(lines, jobs=1), two)]
+    pairs += [(bench.decode_lines(lines, jobs=1), bench.decode_lines(lines)) for _ in range(2)]
+    slow, fast = (median(run.seconds for run in runs) for runs in zip(*pairs, strict=True))
+    start = bench.one_line.seconds
+    figure = f"{fast:.1f} s against {slow:.1f} s on dev, less {start:.1f} s to start"
     row = Row("two cores against one", "≥ 1.8 times", figure)
     # Where starting takes most of the time, what is left is noise.
-    if min(one.seconds, two.seconds) > 2 * start:
-        ratio = (one.seconds - start) / (two.seconds - start)
+    if min(slow, fast) > 2 * start:
+        ratio = (slow - start) / (fast - start)
         row = row._replace(ratio=ratio, met=ratio >= 1.8)
     yield row
-    differing = sum(a != b for a, b in zip(_texts(one), _texts(two), strict=True))
+    differing = sum(a != b for a, b in zip(pairs[0][0].texts, two.texts, strict=True))
     yield Row("lines that depend on `--jobs`", "none", str(differing), met=not differing)
 
 
@@ -96,39 +97,6 @@ def start_up(bench: Bench) -> Iterator[Row]:
     figure = f"{first.seconds:.1f} s, and {'says so' if says else 'does not say so'}"
     target = "≤ 30 s, saying that it is compiling"
     yield Row("the first run ever", target, figure, met=says and first.seconds <= 30)
-
-
-def long_memory(bench: Bench) -> Iterator[Row]:
-    """Peak memory on 1,000 lines and on 30,000."""
-    few, many = bench.scaled(1000), bench.scaled(30_000)
-    lines = list(islice(_endless(bench, bench.lines("test")), many))
-    small, large = (_decode(bench, lines[:size]).megabytes for size in (few, many))
-    figure = f"{small:.0f} MB on {few:,} lines, {large:.0f} MB on {many:,}"
-    met = large <= min(700, _FLAT * small)
-    yield Row("decoding memory", "≤ 700 MB, and flat", figure, large / small, met)
-
-
-def _endless(bench: Bench, lines: Sequence[Line]) -> Iterator[Line]:
-    """The same images over and over, linked so that each has a name and a page of its own."""
-    for copy in count():
-        for line in lines:
-            source = image(line)
-            link = bench.scratch / f"copy{copy}" / source.parent.name / source.name
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(source)
-            yield replace(line, image=link)
-
-
-def _decode(bench: Bench, lines: Sequence[Line], *options: object, jobs: int = 2) -> Run:
-    bench.one_line  # noqa: B018 (fills the compile cache)
-    run = bench.decode(bench.manifest(lines), "--jobs", jobs, *options)
-    if len(_texts(run)) != len(lines):
-        raise InputError(f"hwr decode gave {len(_texts(run))} rows for {len(lines)} lines")
-    return run
-
-
-def _texts(run: Run) -> list[str]:
-    return [row.partition("\t")[2] for row in run.output.splitlines()]
 
 
 def _wer(lines: Sequence[Line], texts: Sequence[str]) -> float:

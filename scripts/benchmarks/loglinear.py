@@ -14,13 +14,15 @@ from hwr.loglinear.model import LogLinear
 quadratic = partial(expand, degree=2)
 
 
-def training_pass(frames: Array, labels: Array, count: int = 1_000_000) -> dict[str, float]:
+def training_pass(frames: Array, labels: Array, count: int) -> dict[str, float]:
     """Compare a whitened degree-2 minibatch pass with a large float32 matrix product.
 
     Only the scores' and the gradient's products count as work: 4 · features · classes operations a
-    frame. Shuffling, expansion, softmax, whitening and Adam are all overhead.
+    frame. Shuffling, expansion, softmax, whitening and Adam are all overhead. The frames are
+    repeated up to `count`, which sets the size of the batches.
     """
-    frames, labels = _sample(frames, labels, count)
+    rows = np.arange(count) % len(frames)
+    frames, labels = frames[rows], labels[rows]
     classes = int(labels.max()) + 1
     ends: list[float] = []
     fit(
@@ -28,7 +30,7 @@ def training_pass(frames: Array, labels: Array, count: int = 1_000_000) -> dict[
         labels,
         classes,
         expand=quadratic,
-        passes=3,
+        passes=2,
         on_pass=lambda *_: ends.append(time.perf_counter()),
     )
     seconds = float(np.diff(ends).min())

@@ -66,12 +66,13 @@ def _draw(axes: Axes, system: str, points: Sequence[Point]) -> None:
         return
     rates, wers, _ = zip(*scored, strict=True)
     axes.plot(rates, wers, "o-", label=system)
-    for index, (rate, wer, setting) in enumerate(scored):
+    # The table names every point; here only the ends have room.
+    for rate, wer, setting in {scored[0], scored[-1]}:
         axes.annotate(
             setting,
             (rate, wer),
-            (0, (16, -13, 6)[index % 3]),
+            (0, 7),
             textcoords="offset points",
-            ha="center",
             fontsize="x-small",
+            ha="center",
         )

@@ -20,6 +20,7 @@ from scripts.benchmarks.bench import Bench, Row, is_installed
 
 _LINES = 800
 _LINES_TO_ALIGN = 40
+_FRAMES_OF_IAM = 1_600_000
 
 
 def training(bench: Bench) -> Iterator[Row]:
@@ -32,7 +33,7 @@ def training(bench: Bench) -> Iterator[Row]:
     *_, baseline = improve(start, frames, units, densities_per_state=1, seed=0, jobs=None)
     labels = np.concatenate([line.states for line in align_all(baseline, frames, units, None)])
 
-    found = loglinear.training_pass(frames.rows, labels)
+    found = loglinear.training_pass(frames.rows, labels, bench.scaled(_FRAMES_OF_IAM))
     figure = (
         f"{found['pass_gflops']:.0f} of {found['machine_gflops']:.0f} GFLOP/s "
         f"({found['frames']:,} frames, {baseline.topology.state_count} states)"
