@@ -60,7 +60,7 @@ class Outcome(NamedTuple):
     losses: list[float]
 
 
-SMALL, FULL = Budget(25, 5, 4, 150), Budget(200, 200, 1, 3000)
+SMALL, FULL = Budget(20, 4, 4, 150), Budget(200, 200, 1, 3000)
 # The paper's WERs on dev and test.
 PAPER = {
     Run(1, "none", "zero"): "49.9 / 60.1",

@@ -11,11 +11,12 @@ _WITHOUT_PYTORCH = "import sys; sys.modules['torch'] = None; import hwr.__main__
 
 class Cost(NamedTuple):
     minutes: float
+    cpu_minutes: float
     gigabytes: float
     """The peak of resident memory, files mapped into it included."""
 
     def __str__(self) -> str:
-        return f"{self.minutes:.1f} min, {self.gigabytes:.1f} GB"
+        return f"{self.minutes:.1f} min ({self.cpu_minutes:.1f} of CPU), {self.gigabytes:.1f} GB"
 
 
 def run_hwr(*arguments: object, pytorch: bool = True) -> Cost:
@@ -28,4 +29,4 @@ def run_hwr(*arguments: object, pytorch: bool = True) -> Cost:
     if os.waitstatus_to_exitcode(status) not in (0, 1):
         sys.exit(f"hwr {arguments[0]} failed")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost((time.monotonic() - start) / 60, peak / 1e9)
+    return Cost((time.monotonic() - start) / 60, (usage.ru_utime + usage.ru_stime) / 60, peak / 1e9)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from hwr.arrays import Array
 from hwr.features.convolution import Shape
 from hwr.hmm.topology import Topology
@@ -21,6 +23,18 @@ NETWORK = (
 
 _IAM_COLUMNS = 3_200_000
 """The size of IAM's training set, about 6,000 lines, on which the schedule was tuned."""
+
+_ADAPTATION = (
+    # share of IAM, epochs, rate, dropout
+    (0.02, 30, 0.004, 0.1),
+    (0.06, 18, 0.004, 0.1),
+    (0.25, 25, 0.01, 0.2),
+    (0.4, 16, 0.01, 0.2),
+    (1.0, 8, 0.01, 0.1),
+    (5.0, 3, 0.01, 0.1),
+)
+"""A few pages get a gentle three minutes. From about 1,500 lines on, the network may move as far
+as a new one would, for as many epochs as fit in a quarter of an hour."""
 
 
 class Course(NamedTuple):
@@ -59,8 +73,9 @@ def fresh_schedule(columns: int, epochs: int | None) -> Schedule:
 
 def adaptation_schedule(columns: int, shapes: tuple[Shape, ...], epochs: int | None) -> Schedule:
     share = columns / _IAM_COLUMNS
-    epochs = epochs or round(min(max(5 * share**-0.45, 3), 30))
-    return Schedule(epochs, shapes, _batch_columns(share), rate=0.004)
+    shares, *choices = np.transpose(_ADAPTATION)
+    usual, rate, dropout = (float(np.interp(np.log(share), np.log(shares), c)) for c in choices)
+    return Schedule(epochs or round(usual), shapes, _batch_columns(share), rate, dropout=dropout)
 
 
 def _batch_columns(share: float) -> int:
