@@ -40,14 +40,17 @@ def inner_kernel(function: Function) -> Function:
 
 def _compiled(function: Function, **options: bool) -> Function:
     compile_with = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+    dispatcher = numba.njit(**compile_with)(function)
+    if numba.config.DISABLE_JIT:
+        return function
     try:
         # Beside the source if that can be written, and otherwise in the user's cache folder.
-        dispatcher = numba.njit(cache=True, **compile_with)(function)
+        if tuple(numba.version_info.short) <= _NEWEST_KNOWN_NUMBA:
+            dispatcher._cache = _QuickCache(function)
+        else:
+            dispatcher.enable_caching()
     except RuntimeError:
         _notice.message = "Compiling, as no cache can be written; set NUMBA_CACHE_DIR to keep it."
-        return cast(Function, numba.njit(**compile_with)(function))
-    if tuple(numba.version_info.short) <= _NEWEST_KNOWN_NUMBA and not numba.config.DISABLE_JIT:
-        dispatcher._cache = _QuickCache(function)
     return cast(Function, dispatcher)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from hwr.arrays import Array
+from hwr.jit import lean_kernel
 from hwr.language.ngram import LOG_ZERO, MARKERS, NgramModel, NgramTables
 
 _CODES = 256
@@ -64,24 +65,30 @@ def unpack_ngram(arrays: Mapping[str, Array]) -> NgramModel:
             children = _unpack_integers(checked(arrays, f"children{n}", np.uint8, 2))
             require(len(children) == sizes[n], "a table has the wrong length")
             require(children.sum() == sizes[n + 1], "the n-grams do not add up")
-            _link_children(tables, level, children, _unpack_integers(arrays[f"steps{n + 1}"]))
+            steps = _unpack_integers(arrays[f"steps{n + 1}"])
+            inside = _link_children(tables, level.start, children, steps)
+            require(inside, "an n-gram points outside its table")
     return NgramModel(vocabulary, order, tables)
 
 
-def _link_children(tables: NgramTables, level: slice, children: Array, steps: Array) -> None:
-    """Fill in the level's `first_child`, and the next level's `suffix` and `word`."""
-    ends = np.cumsum(children, dtype=np.int64)
-    tables.first_child[level] = level.stop + ends - children
-    families = np.flatnonzero(children)
-    size, end, uncles = children[families], ends[families], tables.suffix[level][families]
-    climbed = np.zeros(len(steps) + 1, np.int64)
-    np.cumsum(steps + np.int64(1), out=climbed[1:])
-    offset = tables.first_child[uncles] - 1 - climbed[end - size]
-    inside = offset + climbed[end] < tables.first_child[uncles + 1]
-    require(inside.all(), "an n-gram points outside its table")
-    suffix = climbed[1:] + np.repeat(offset, size)
-    below = slice(level.stop, level.stop + len(steps))
-    tables.suffix[below], tables.word[below] = suffix, tables.word[suffix]
+@lean_kernel
+def _link_children(tables: NgramTables, start: int, children: Array, steps: Array) -> bool:
+    """Fill in `first_child` of the level at `start`, and the next level's `suffix` and `word`.
+
+    Returns False if a suffix would lie outside its family.
+    """
+    eldest = child = start + len(children)
+    for entry in range(start, eldest):
+        tables.first_child[entry] = child
+        uncle = tables.suffix[entry]
+        suffix = tables.first_child[uncle] - 1
+        for _ in range(children[entry - start]):
+            suffix += steps[child - eldest] + 1
+            if suffix >= tables.first_child[uncle + 1]:
+                return False
+            tables.suffix[child], tables.word[child] = suffix, tables.word[suffix]
+            child += 1
+    return True
 
 
 def pack_strings(strings: Iterable[str]) -> Array:
@@ -139,7 +146,7 @@ def _unpack_scores(arrays: Mapping[str, Array], name: str, count: int) -> Array:
     if f"{name}_codebook" in arrays:
         values = checked(arrays, f"{name}_codebook", np.float32, 1)
         require(len(values) == _CODES, f"the codebook of {name} has the wrong length")
-        scores = values.take(checked(arrays, name, np.uint8, 1))
+        scores = values[checked(arrays, name, np.uint8, 1)]
     else:
         scores = values = checked(arrays, name, np.float32, 1)
     require(len(scores) == count, f"{name} has the wrong length")

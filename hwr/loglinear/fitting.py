@@ -69,7 +69,8 @@ def fit(
         size = len(coordinates.mean)
         start = _start(initial, classes, coordinates, seed)
         center = start if anchored else np.zeros_like(start)
-        objective = Objective(expand or np.asarray, coordinates, float(l2), center, run)
+        quantum = minibatch.QUANTUM if solver == "minibatch" else 0.0
+        objective = Objective(expand or np.asarray, coordinates, float(l2), center, run, quantum)
         iterates: Iterator[tuple[float, Array]]
         if solver == "lbfgs":
             evaluate = partial(objective.evaluate, inputs=inputs, labels=labels)

@@ -18,16 +18,22 @@ _MAX_SHARDS = 8
 _LOG_FLOOR = -45.0
 
 
-def cross_entropy(raw: Array, features: Array, labels: Array) -> tuple[float, Array]:
+def cross_entropy(
+    raw: Array, features: Array, labels: Array, quantum: float = 0.0
+) -> tuple[float, Array]:
     """Return −Σₙ log p(cₙ|xₙ) and its gradient Σₙ (p(c|xₙ) − δ(c, cₙ)) (xₙ, 1).
 
     `raw` and the gradient are [C, D + 1], the bias last; features are [n, D].
+    With a `quantum`, the gradient is an unbiased estimate that costs much less.
     """
     # With classes down and examples across, the softmax's reductions vectorise.
     scores = raw[:, :-1] @ features.T
     loss = _shift_scores(scores, raw[:, -1].copy(), labels)
     np.exp(scores, out=scores)
     loss += _turn_into_errors(scores, labels)
+    if quantum:
+        # The loss's later digits serve as a random number that depends on nothing but the data.
+        return loss, _sampled_gradient(scores, features, quantum, 1000 * loss % 1)
     gradient = np.empty_like(raw)
     np.matmul(scores, features, out=gradient[:, :-1])
     gradient[:, -1] = scores @ np.ones(len(labels), scores.dtype)
@@ -75,6 +81,29 @@ def _turn_into_errors(odds: Array, labels: Array) -> float:
     return loss
 
 
+@kernel
+def _sampled_gradient(errors: Array, features: Array, quantum: float, phase: float) -> Array:
+    """errors[C, n] @ (features[n, D], 1), without most of the many small probabilities.
+
+    One of p < quantum counts as `quantum` with the chance p / quantum, and otherwise as zero.
+    """
+    size = features.shape[1]
+    gradient = np.zeros((len(errors), size + 1), errors.dtype)
+    for c in range(len(errors)):
+        row, carried = gradient[c], quantum * ((phase + 0.618 * c) % 1)
+        for n in range(len(features)):
+            error = errors[c, n]
+            if 0 <= error < quantum:
+                carried += error
+                if carried < quantum:
+                    continue
+                carried, error = carried - quantum, errors.dtype.type(quantum)
+            for j in range(size):
+                row[j] += error * features[n, j]
+            row[size] += error
+    return gradient
+
+
 @dataclass(frozen=True, eq=False)
 class Shards:
     """Raw gradients, each summed over its share of `count` examples."""
@@ -102,6 +131,7 @@ class Objective:
     l2: float
     center: Array
     run: Map
+    quantum: float = 0.0
 
     def evaluate(self, parameters: Array, inputs: Array, labels: Array) -> tuple[float, Array]:
         """Return F and its gradient."""
@@ -115,10 +145,12 @@ class Objective:
 
         def shard(rows: slice) -> tuple[float, Array]:
             x, y = inputs[rows], labels[rows]
-            first, *rest = split(len(y), _BLOCK_ROWS)
-            loss, gradient = cross_entropy(raw, self.expand(x[first]), y[first])
-            for block in rest:
-                block_loss, block_gradient = cross_entropy(raw, self.expand(x[block]), y[block])
+            blocks = (
+                cross_entropy(raw, self.expand(x[block]), y[block], self.quantum)
+                for block in split(len(y), _BLOCK_ROWS)
+            )
+            loss, gradient = next(blocks)
+            for block_loss, block_gradient in blocks:
                 loss += block_loss
                 gradient += block_gradient
             return loss, gradient

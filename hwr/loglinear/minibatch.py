@@ -12,6 +12,9 @@ from hwr.loglinear.workers import split
 
 Resample = Callable[[int], tuple[Array, Array]]
 
+QUANTUM = 0.02
+"""Smaller probabilities are only sampled for the gradient, which adds 2% to a batch's own noise."""
+
 _MEAN_DECAY = 0.9
 _SQUARE_DECAY = 0.99
 _WARM_UP_STEPS = 5

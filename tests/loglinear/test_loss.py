@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from hwr.loglinear.loss import Objective, cross_entropy
+from hwr.loglinear.loss import Objective, _sampled_gradient, cross_entropy
 from hwr.loglinear.normalization import Coordinates, measure_moments
 
 
@@ -56,3 +56,13 @@ def test_whitened_features_have_unit_covariance_and_give_the_same_scores():
         x @ raw[:, :-1].T + raw[:, -1], z @ parameters[:, :-1].T + parameters[:, -1], atol=1e-8
     )
     np.testing.assert_allclose(coordinates.from_raw(raw), parameters, atol=1e-8)
+
+
+def test_the_sampled_gradient_is_the_exact_one_on_average():
+    rng = np.random.default_rng(0)
+    errors = rng.dirichlet(np.full(60, 0.3), 50).T - np.eye(60)[:, :50]
+    features = rng.normal(1, 1, (50, 4))
+    exact = errors @ np.column_stack([features, np.ones(50)])
+    samples = [_sampled_gradient(errors, features, 0.02, phase / 500) for phase in range(500)]
+    assert np.abs(samples[0] - exact).max() > 0.05
+    np.testing.assert_allclose(np.mean(samples, axis=0), exact, atol=0.002)
