@@ -11,6 +11,7 @@ from hwr.arrays import Array
 _LEAST_CONTRAST = 8
 """Grey levels by which ink must be darker than white paper."""
 _LEAST_SIGNAL_TO_NOISE = 3.3
+_GRAIN_IN_FAINT_INK = 0.3
 _PAPER_GRID_ROWS = 8
 
 
@@ -23,10 +24,18 @@ def find_ink(grey: Array, mask: Array | None = None) -> Array | None:
         if not mask.any():
             return None
         grey = np.where(mask, grey, np.uint8(np.median(grey[mask])))
-    darkness = 255 - cv2.divide(grey, _paper(grey), scale=255)
+    ink = _from_darkness(255 - cv2.divide(grey, _paper(grey), scale=255), mask)
+    if ink is None and (faint := _from_darkness(_darkness_below_median(grey), mask)) is not None:
+        return np.maximum(faint - _GRAIN_IN_FAINT_INK, 0) / (1 - _GRAIN_IN_FAINT_INK)
+    return ink
+
+
+def _from_darkness(darkness: Array, mask: Array | None) -> Array | None:
     inside = darkness if mask is None else darkness[mask][None]
     threshold = int(cv2.threshold(inside, 0, 255, cv2.THRESH_OTSU)[0])
     counts = cv2.calcHist([inside], [0], None, [256], [0, 256]).ravel().tolist()
+    if not any(counts[: threshold + 1]):  # All is of one shade.
+        return None
     paper_level = _quantile(counts[: threshold + 1], 0.5)
     noise = paper_level - _quantile(counts[: threshold + 1], 0.16)
     ink_level = threshold + 1 + _quantile(counts[threshold + 1 :], 0.8)
@@ -49,6 +58,14 @@ def _paper(grey: Array) -> Array:
     )
     coarse = cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
     return np.maximum(cv2.resize(cv2.blur(coarse, (3, 3)), (width, height)), 1)
+
+
+def _darkness_below_median(grey: Array) -> Array:
+    """A slower second look, for pencil as faint as the grain, or paper beside a white edge."""
+    smooth = cv2.GaussianBlur(grey, (5, 5), 1)
+    paper = cv2.medianBlur(smooth, min(max(len(grey) // 3, 3), 101) | 1)
+    # The offset keeps the lighter half of the grain, by which noise is measured.
+    return np.asarray(cv2.addWeighted(paper, 1, smooth, -1, 32))
 
 
 def _quantile(counts: list[float], share: float) -> int:

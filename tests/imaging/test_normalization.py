@@ -53,6 +53,11 @@ def test_blank_paper_gives_nothing(shape, noise):
     assert normalize_line(paper) is None
 
 
+def test_pencil_as_faint_as_the_grain_is_not_blank():
+    grey = 180 - 22 * (1 - LINE / 255) + np.random.default_rng(0).normal(0, 5, LINE.shape)
+    assert likeness(normalize_line(grey.astype(np.uint8)), normalize_line(LINE)) > 0.7
+
+
 @pytest.mark.parametrize("scale", [1, 3])
 def test_columns_map_back_to_the_ink(scale):
     grey = cv2.resize(warped([[1, 0.3, -20], [0.03, 1, -10]]), None, fx=scale, fy=scale)
