@@ -13,6 +13,7 @@ _LEAST_CONTRAST = 8
 _LEAST_SIGNAL_TO_NOISE = 3.3
 _GRAIN_IN_FAINT_INK = 0.3
 _PAPER_GRID_ROWS = 8
+_LEAST_LINE_HEIGHT = 16
 
 
 def find_ink(grey: Array, mask: Array | None = None) -> Array | None:
@@ -28,6 +29,25 @@ def find_ink(grey: Array, mask: Array | None = None) -> Array | None:
     if ink is None and (faint := _from_darkness(_darkness_below_median(grey), mask)) is not None:
         return np.maximum(faint - _GRAIN_IN_FAINT_INK, 0) / (1 - _GRAIN_IN_FAINT_INK)
     return ink
+
+
+def without_padding(grey: Array) -> tuple[Array, tuple[int, int]]:
+    """Cut off borders of one flat shade, which are no sample of the paper. Returns the rest's left
+    and top too. A word or less stays as it is, since too little paper might be left."""
+    rest, left, top = grey, 0, 0
+    while rest.size and any(map(_is_flat, (rest[0], rest[-1], rest[:, 0], rest[:, -1]))):
+        rows, columns = (np.flatnonzero(np.ptp(rest, axis=axis)) for axis in (1, 0))
+        if not len(rows) or not len(columns):
+            return grey, (0, 0)
+        rest = rest[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        left, top = left + int(columns[0]), top + int(rows[0])
+    is_line = len(rest) >= _LEAST_LINE_HEIGHT and rest.shape[1] > 3 * len(rest)
+    return (rest, (left, top)) if is_line else (grey, (0, 0))
+
+
+def _is_flat(edge: Array) -> bool:
+    pixels = edge.tobytes()
+    return pixels.count(pixels[0]) == len(pixels)
 
 
 def _from_darkness(darkness: Array, mask: Array | None) -> Array | None:

@@ -8,7 +8,7 @@ import numpy as np
 from hwr.arrays import Array
 from hwr.errors import InputError
 from hwr.imaging import geometry
-from hwr.imaging.ink import find_ink
+from hwr.imaging.ink import find_ink, without_padding
 from hwr.jit import inner_kernel, kernel
 
 ROWS = 32
@@ -34,6 +34,8 @@ class NormalizedLine:
     spread: float
     scale: tuple[float, float]
     """Pixels of the original for each pixel of the copy on which the rest was measured."""
+    origin: tuple[int, int]
+    """Where that copy begins in the original."""
 
     def to_image(self, columns: Array, rows: Array) -> Array:
         """Map positions in `ink` to (x, y) in the original image, float[n, 2]."""
@@ -41,7 +43,7 @@ class NormalizedLine:
         height = self.spread * _row_heights(rows)
         x = along - self.slant * height
         y = np.interp(along, np.arange(len(self.center)), self.center) + height
-        return (np.stack([x, y], axis=-1) + 0.5) * self.scale - 0.5
+        return (np.stack([x, y], axis=-1) + 0.5) * self.scale - 0.5 + self.origin
 
     def outlines(self, spans: Array) -> Array:
         """For each (start, stop) of columns, points of the original image whose bounds cover the
@@ -89,6 +91,7 @@ _SAMPLE_HEIGHTS = _row_heights(np.arange(ROWS)[:, None] + (-0.25, 0.25))
 
 def normalize_line(grey: Array, mask: Array | None = None) -> NormalizedLine | None:
     """Normalise contrast, skew, slant and size of a uint8[H, W] line. None if it is blank."""
+    grey, origin = without_padding(grey) if mask is None else (grey, (0, 0))
     ink = find_ink(grey, mask)
     if ink is None:
         return None
@@ -114,7 +117,7 @@ def normalize_line(grey: Array, mask: Array | None = None) -> NormalizedLine | N
     left = first - _MARGIN * step
     scale = (grey.shape[1] / ink.shape[1], grey.shape[0] / ink.shape[0])
     sampled = _darken(_resample(ink, columns, left, step, slant, center, spread))
-    return NormalizedLine(sampled, left, step, slant, center, spread, scale)
+    return NormalizedLine(sampled, left, step, slant, center, spread, scale, origin)
 
 
 @kernel

@@ -38,6 +38,14 @@ def test_the_same_writing_comes_out_alike(variant):
     assert likeness(plain, varied) > 0.85
 
 
+def test_flat_padding_changes_nothing():
+    grey = (0.8 * LINE + np.random.default_rng(0).uniform(0, 20, LINE.shape)).astype(np.uint8)
+    plain, padded = normalize_line(grey), normalize_line(np.pad(grey, 90, constant_values=255))
+    assert np.array_equal(plain.ink, padded.ink)
+    corner = np.zeros(1), np.zeros(1)
+    assert padded.to_image(*corner) == pytest.approx(plain.to_image(*corner) + 90)
+
+
 def test_what_lies_outside_the_mask_is_ignored():
     grey, mask = (100 + 0.3 * LINE).astype(np.uint8), np.zeros(LINE.shape, bool)
     mask[30:-30, 30:-30] = True
