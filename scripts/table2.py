@@ -165,7 +165,7 @@ class Experiment:
 
 
 def plot(curves: dict[Run, list[float]], path: Path) -> None:
-    figure = Figure(figsize=(11, 3.6), layout="constrained")
+    figure = Figure(figsize=(11, 4.6), layout="constrained")
     colors = {"none": "C2", "standardize": "C1", "whiten": "C0"}
     styles = {"zero": "-", "random": ":", "lower": "--"}
     for degree, axes in enumerate(figure.subplots(1, 3), 1):
@@ -177,7 +177,11 @@ def plot(curves: dict[Run, list[float]], path: Path) -> None:
                 )
         axes.set(xlabel="passes", ylabel="training loss", title=f"degree {degree}")
         axes.set_yscale("log" if degree < 3 else "linear")
-        axes.legend(frameon=False, fontsize="small")
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("{x:g}")
+        axes.legend(
+            frameon=False, fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2
+        )
     with atomic_write(path) as stream:
         figure.savefig(stream, format="png")
 

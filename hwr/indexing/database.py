@@ -60,7 +60,7 @@ def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
     # Even a search opens it for writing if it may, to undo the half page of a killed run.
     uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
     try:
-        with closing(sqlite3.connect(uri, _WAIT_SECONDS, uri=True)) as connection:
+        with closing(sqlite3.connect(uri, timeout=_WAIT_SECONDS, uri=True)) as connection:
             connection.execute("PRAGMA trusted_schema = OFF")
             if create and not _pragma(connection, "page_count") and not path.stat().st_size:
                 connection.executescript(_SCHEMA)

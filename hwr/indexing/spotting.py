@@ -63,7 +63,8 @@ class Spotter:
         found = stretches(
             result, _POSTERIOR_SCALE / settings.lm_scale, model.language.unit == "characters"
         )
-        step, box = model.emissions.columns_per_frame, cache(line.box)
+        step = model.emissions.columns_per_frame
+        box = cache(lambda start, stop: line.boxes([(start, stop)])[0])
         spots = [
             Spot(
                 term,

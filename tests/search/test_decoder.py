@@ -34,7 +34,7 @@ def problem(seed, kind):
 
 
 def total(path, settings):
-    optical, language, spelling, tokens, spelled = path.terms
+    optical, language, spelling, tokens, spelled, *_ = path.terms
     weighted = settings.lm_scale * language + settings.spelling_scale * spelling
     return optical + weighted - settings.word_penalty * tokens - settings.unknown_penalty * spelled
 

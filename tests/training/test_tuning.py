@@ -17,7 +17,7 @@ from hwr.search.decoder import Decoder
 from hwr.training.devset import DevSet
 from hwr.training.samples import Survey, read_samples
 from hwr.training.tuning import WEIGHTS, nbest_lists
-from tests.rendering import render_line, sentences, write_manifest
+from tests.rendering import sentences, write_manifest
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -69,10 +69,13 @@ def test_a_second_model_is_tuned_in_and_used_by_decode(request, model, misread, 
     totals = [reading["score"]["total"] for reading in line["nbest"]]
     assert totals == sorted(totals, reverse=True)
     assert line["score"]["second_lm"] < 0
-    image = render_line("John sold the map today.")
-    recognizer = pickle.loads(pickle.dumps(hwr.Recognizer.load(tuned)))
-    assert recognizer.decode(image).text == "John sold the map today,"
-    assert hwr.Recognizer.load(model).decode(image).text == "John sold the map today."
+
+    def commas(recognizer):
+        pages = recognizer.decode_files(misread)
+        return sum(page.lines[0].transcription.text.endswith(",") for page in pages)
+
+    assert commas(hwr.Recognizer.load(model)) == 0
+    assert commas(pickle.loads(pickle.dumps(hwr.Recognizer.load(tuned)))) >= 4
 
 
 def test_a_kenlm_binary_scores_as_its_arpa_file_does(kenlm):
