@@ -112,7 +112,7 @@ class Decoder:
         if scores.shape[1:] != (self.topology.state_count,) or not len(scores):
             raise ValueError(f"scores of shape {scores.shape} do not fit the model")
         scores = np.ascontiguousarray(scores, np.float32)
-        ranked = np.argsort(-scores[:, self.topology.first_state[:-1]], axis=1)
+        ranked = np.argsort(-scores.take(self.topology.first_state[:-1], axis=1), axis=1)
         state = self.language.ngram.state(history)
         for widening in _WIDENINGS:
             weights = beam.Weights(

@@ -21,10 +21,11 @@ from hwr.training.samples import Survey, read_samples
 from scripts.benchmarks.bench import Bench, Point, Row, is_installed
 
 _LINES = 200
-_OUR_BEAMS = (4, 5, 6, 7, 8.5, 10, 13)
+_OUR_BEAMS = (4, 5, 6, 7, 8.5, 9, 9.5, 10, 13)
 _PEER_SETTINGS = (*product((6, 8, 10), ((25, 10), (50, 25), (200, 25))), (13, (500, 25)))
 """The beam, then the hypotheses kept and the states tried in a frame."""
 _NEAR_ITS_BEST = 1.0
+_TURNS = 5
 
 
 def search(bench: Bench) -> Iterator[Row]:
@@ -41,7 +42,14 @@ def search(bench: Bench) -> Iterator[Row]:
         np.ascontiguousarray(model.emissions.scores(samples.ink(index), settings.prior_scale))
         for index in range(len(samples))
     ]
-    measure = partial(_measure, scores, references)
+    readers = {}
+
+    def measure(system: str, setting: str, read: Callable[[Array], list[str]]) -> Point:
+        readers[setting] = read
+        return _measure(scores, references, system, setting, read)
+
+    def rate(point: Point) -> float:
+        return measure(point.system, point.setting, readers[point.setting]).lines_per_second
 
     decoder = plain_decoder(model)
     ours = [
@@ -60,10 +68,16 @@ def search(bench: Bench) -> Iterator[Row]:
     bench.search_alone += frontier(ours) + frontier(theirs)
 
     peer, match = matched(theirs, ours)
-    figure = f"{_describe(peer)} ({len(samples)} dev lines, one core)"
     if match is None:
-        yield Row(what, target, f"no beam of ours is as accurate as {figure}", met=False)
+        yield Row(what, target, f"no beam of ours is as accurate as {_describe(peer)}", met=False)
         return
+    # One run of ours lasts under half a second, and a shared machine's speed drifts.
+    rates = np.median([(rate(peer), rate(match)) for _ in range(_TURNS)], axis=0)
+    peer, match = (
+        peer._replace(lines_per_second=rates[0]),
+        match._replace(lines_per_second=rates[1]),
+    )
+    figure = f"{_describe(peer)} ({len(samples)} dev lines, one core)"
     ratio = match.lines_per_second / peer.lines_per_second
     yield Row(what, target, f"{_describe(match)}; {figure}", ratio, ratio >= 3)
 
