@@ -112,7 +112,7 @@ class Decoder:
         if scores.shape[1:] != (self.topology.state_count,) or not len(scores):
             raise ValueError(f"scores of shape {scores.shape} do not fit the model")
         scores = np.ascontiguousarray(scores, np.float32)
-        ranked = np.argsort(-scores.take(self.topology.first_state[:-1], axis=1), axis=1)
+        ranked = rank(scores.take(self.topology.first_state[:-1], axis=1))
         state = self.language.ngram.state(history)
         for widening in _WIDENINGS:
             weights = beam.Weights(
@@ -145,6 +145,18 @@ class Decoder:
                 for name, part in work.lattice._asdict().items()
             )
         )
+
+
+def rank(scores: Array) -> Array:
+    """The columns of each row, best first, with scores rounded to 1/256.
+
+    Sorting integers that end in their column is several times faster than `argsort`.
+    """
+    bits = scores.shape[1].bit_length()
+    behind = np.fmin(256 * (scores.max(axis=1, keepdims=True) - scores), 1 << (30 - bits))
+    keys = behind.astype(np.int32) << bits | np.arange(scores.shape[1], dtype=np.int32)
+    keys.sort(axis=1)
+    return np.asarray(keys & ((1 << bits) - 1))
 
 
 class SearchResult:

@@ -21,7 +21,7 @@ from hwr.training.samples import Survey, read_samples
 from scripts.benchmarks.bench import Bench, Point, Row, is_installed
 
 _LINES = 200
-_OUR_BEAMS = (4, 5, 6, 7, 8.5, 9, 9.5, 10, 13)
+_OUR_SETTINGS = (*product((7, 9, 10, 13), (15, 25, 100)), (13, 500))
 _PEER_SETTINGS = (*product((6, 8, 10), ((25, 10), (50, 25), (200, 25))), (13, (500, 25)))
 """The beam, then the hypotheses kept and the states tried in a frame."""
 _NEAR_ITS_BEST = 1.0
@@ -45,17 +45,16 @@ def search(bench: Bench) -> Iterator[Row]:
     readers = {}
 
     def measure(system: str, setting: str, read: Callable[[Array], list[str]]) -> Point:
-        readers[setting] = read
+        readers[system, setting] = read
         return _measure(scores, references, system, setting, read)
 
     def rate(point: Point) -> float:
-        return measure(point.system, point.setting, readers[point.setting]).lines_per_second
+        return measure(point.system, point.setting, readers[point[:2]]).lines_per_second
 
-    decoder = plain_decoder(model)
-    ours = [
-        measure("hwr", f"beam {beam}", partial(our_tokens, decoder, replace(settings, beam=beam)))
-        for beam in _OUR_BEAMS
-    ]
+    decoder, ours = plain_decoder(model), []
+    for beam, kept in _OUR_SETTINGS:
+        read = partial(our_tokens, decoder, replace(settings, beam=beam, max_active=kept))
+        ours.append(measure("hwr", f"beam {beam}, {kept} kept", read))
 
     from scripts.benchmarks.flashlight_search import Flashlight
 

@@ -5,7 +5,7 @@ import pytest
 
 from hwr.hmm.topology import Topology
 from hwr.language.building import build_character_model, build_word_model
-from hwr.search.decoder import Decoder
+from hwr.search.decoder import Decoder, rank
 from hwr.search.lattice import edge_posteriors
 from hwr.search.reference import score_all_texts
 from hwr.search.settings import SearchSettings
@@ -93,3 +93,11 @@ def test_a_search_that_cannot_finish_a_word_says_so():
     result = Decoder(topology, language).search(scores, SearchSettings())
     assert not result.complete
     assert result.best().text == ""
+
+
+@pytest.mark.parametrize("units", [1, 128, 5000])
+def test_ranking_agrees_with_argsort(units):
+    rng = np.random.default_rng(0)
+    scores = np.array([rng.permutation(units) / -20 - 900 for _ in range(3)], np.float32)
+    scores[0, 0] = -np.inf if units > 1 else 0
+    assert np.array_equal(rank(scores), np.argsort(-scores, axis=1))
