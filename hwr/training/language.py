@@ -7,6 +7,7 @@ from hwr.language.building import build_character_model, build_word_model
 from hwr.language.model import LanguageModel, Mixture
 from hwr.language.pruning import prune
 from hwr.language.tokens import is_word, tokenize
+from hwr.training.tuning import LEAST_LINES
 
 _LEAST_SHARE_KNOWN_TO_BASE = 0.1
 """A base model that knows fewer of the distinct words is of another script, and left out."""
@@ -69,12 +70,13 @@ def candidates(
         length <= _MOST_CHARACTERS_FOR_CHARACTER_MODEL or spaces < _LEAST_SHARE_OF_SPACES
     ):
         units.append("characters")
-    variants = [replace(recipe, unit=u, base=_useful(recipe.base, u, transcripts)) for u in units]
+    bases = {unit: _useful(recipe.base, unit, transcripts, len(heldout)) for unit in units}
+    variants = [replace(recipe, unit=unit, base=base) for unit, base in bases.items()]
     return [(variant, variant.build(transcripts, heldout)) for variant in variants]
 
 
 def _useful(
-    base: LanguageModel | None, unit: str, transcripts: Sequence[str]
+    base: LanguageModel | None, unit: str, transcripts: Sequence[str], heldout_lines: int
 ) -> LanguageModel | None:
     if base is None or base.unit != unit:
         return None
@@ -84,6 +86,7 @@ def _useful(
     known = sum(word in base.ngram for word in words) / max(len(words), 1)
     if known >= _SHARE_KNOWN_IN_SAME_LANGUAGE:
         return base
-    if known < _LEAST_SHARE_KNOWN_TO_BASE:
+    # Untuned, another language would pull readings towards its own words.
+    if known < _LEAST_SHARE_KNOWN_TO_BASE or heldout_lines < LEAST_LINES:
         return None
     return replace(base, ngram=prune(base.ngram, _ENTRIES_OF_FOREIGN_BASE))

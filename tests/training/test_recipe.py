@@ -66,7 +66,7 @@ def test_adapting_learns_new_characters(request, lines, tmp_path, monkeypatch, w
     assert "o\u030a" in model.topology.alphabet
     first_layers = (m.emissions.features.layers[0].weights for m in (model, base))
     assert np.array_equal(*first_layers) != with_pytorch
-    assert model.language.ngram.size < base.language.ngram.size / 10
+    assert "harbour" not in model.language.ngram
     assert "non-commercial" in model.about["adapted from"]
 
 
@@ -222,6 +222,6 @@ def test_another_language_keeps_the_words_of_the_base_and_another_script_nothing
     base = build_word_model([[*sentences(400), "a harbour"]], alphabet=None)
     for text, mixed in ("Mary a vendu six chevaux au marché", True), ("το παλιό λιμάνι", False):
         recipe = LanguageRecipe("words", [], tuple(set(text)), 1000, False, base)
-        ngram = candidates(recipe, [text], [])[0][1].ngram
+        ngram = candidates(recipe, [text], [text] * 10)[0][1].ngram
         assert ("harbour" in ngram) == mixed
         assert ngram.size < base.ngram.size / 2

@@ -70,12 +70,14 @@ def test_a_second_model_is_tuned_in_and_used_by_decode(request, model, misread, 
     assert totals == sorted(totals, reverse=True)
     assert line["score"]["second_lm"] < 0
 
-    def commas(recognizer):
-        pages = recognizer.decode_files(misread)
-        return sum(page.lines[0].transcription.text.endswith(",") for page in pages)
+    def cer(recognizer):
+        lines = (page.lines[0] for page in recognizer.decode_files(misread))
+        return hwr.score(misread, {line.line.id: line.transcription.text for line in lines}).cer
 
-    assert commas(hwr.Recognizer.load(model)) == 0
-    assert commas(pickle.loads(pickle.dumps(hwr.Recognizer.load(tuned)))) >= 4
+    both = load_model(tuned)
+    first_alone = replace(both, language=replace(both.language, second=None))
+    sent = pickle.loads(pickle.dumps(hwr.Recognizer(both)))
+    assert cer(sent) < cer(hwr.Recognizer(first_alone))
 
 
 def test_a_kenlm_binary_scores_as_its_arpa_file_does(kenlm):
