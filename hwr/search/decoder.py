@@ -150,7 +150,7 @@ class Decoder:
 def rank(scores: Array) -> Array:
     """The columns of each row, best first, with scores rounded to 1/256.
 
-    Sorting integers that end in their column is several times faster than `argsort`.
+    Sorting integers that end in their column is faster than `argsort`.
     """
     bits = scores.shape[1].bit_length()
     behind = np.fmin(256 * (scores.max(axis=1, keepdims=True) - scores), 1 << (30 - bits))

@@ -34,7 +34,7 @@ _ADAPTATION = (
     (5.0, 3, 0.01, 0.1),
 )
 """A few pages get a gentle three minutes. From about 1,500 lines on, the network may move as far
-as a new one would, for as many epochs as fit in a quarter of an hour."""
+as a new one would, for as many epochs as fit in twenty minutes of one core."""
 
 
 class Course(NamedTuple):

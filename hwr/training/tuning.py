@@ -90,7 +90,7 @@ def tune(
 
 
 def nbest_lists(
-    dev: DevSet, decoder: Decoder, settings: SearchSettings, length: int = _LIST_LENGTH
+    dev: DevSet, decoder: Decoder, settings: SearchSettings, length: int
 ) -> list[NbestList]:
     topology = decoder.topology
 
