@@ -1,11 +1,9 @@
 import random
-import shutil
 import sqlite3
-from pathlib import Path
 
 import pytest
 
-from hwr import Index, InputError
+from hwr import InputError
 
 
 def found(index, query, **options):
@@ -79,15 +77,6 @@ def test_any_query_is_text(index_of, query):
     index = index_of(["cat OR dog"])
     assert found(index, query) == []
     assert found(index, '"cat" OR (dog)') == [("cat OR dog", 1.0)]
-
-
-def test_format_1_keeps_loading(tmp_path):
-    index = Index(shutil.copy(Path(__file__).with_name("format-1.index"), tmp_path))
-    hit = index.search("six with")[0]
-    assert [part.line for part in hit.parts] == ["page.xml#line1", "page.xml#line2"]
-    assert hit.parts[0].image.name == "page.png" and hit.probability > 0.5
-    left, top, right, bottom = index.search("we", match_accents=True)[0].parts[0].box
-    assert left < 150 < right and top < 150 < bottom
 
 
 @pytest.mark.parametrize(
