@@ -10,17 +10,17 @@ from hwr.aligning import placing
 from hwr.aligning.dividing import Piece, divide
 from hwr.aligning.matching import Matcher, forgiving
 from hwr.aligning.transcripts import Transcripts, find_transcripts
-from hwr.arrays import Array
-from hwr.batch.running import Failure, map_pages
-from hwr.corpus.collection import read_collection
-from hwr.corpus.records import Line, Page
-from hwr.errors import InputError
-from hwr.files import PathLike
-from hwr.lines import PreparedLine, prepare_line
-from hwr.model import Model
-from hwr.modelfile import load_model
-from hwr.pages import CutLine, LayoutChoice, cut_page
-from hwr.results import RecognizedLine, RecognizedPage, Transcription
+from hwr.collection.inputs import read_collection
+from hwr.collection.running import Failure, map_pages
+from hwr.document.page import Line, Page
+from hwr.document.results import RecognizedLine, RecognizedPage, Transcription
+from hwr.model.file import load_model
+from hwr.model.model import Model
+from hwr.recognition.cutting import CutLine, LayoutChoice, cut_page
+from hwr.recognition.lines import PreparedLine, prepare_line
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hwr.aligning.matching import FLOOR, Matcher
-from hwr.arrays import Array
 from hwr.hmm.topology import SPACE
-from hwr.jit import kernel
-from hwr.text import graphemes, is_right_to_left, visual_order
+from hwr.support.arrays import Array
+from hwr.support.jit import kernel
+from hwr.support.text import graphemes, is_right_to_left, visual_order
 
 # All in units of FLOOR, the cost of a frame that does not match at all.
 _STRAY_INK = 0.95

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.hmm.topology import SPACE, Chain, Topology
 from hwr.language.texts import substitutions
-from hwr.text import graphemes
+from hwr.support.arrays import Array
+from hwr.support.text import graphemes
 
 FLOOR = 6.0
 """The most that a frame can cost, so that the rest of a line outweighs a mistake."""

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hwr.aligning.matching import FLOOR, Matcher
-from hwr.arrays import Array
+from hwr.document.results import Character, ScoreParts, Transcription, Word
 from hwr.hmm.alignment import align
-from hwr.lines import PreparedLine
-from hwr.results import Character, ScoreParts, Transcription, Word
-from hwr.text import graphemes, visual_indexes, visual_order
+from hwr.recognition.lines import PreparedLine
+from hwr.support.arrays import Array
+from hwr.support.text import graphemes, visual_indexes, visual_order
 
 _REACH = 16
 """How many columns of a space, about one letter, a word may claim for its flourishes."""

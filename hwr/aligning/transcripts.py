@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hwr.corpus.folders import Folders
-from hwr.corpus.records import Page
-from hwr.errors import InputError
-from hwr.files import PathLike, read_text
-from hwr.text import normalize
+from hwr.document.page import Page
+from hwr.formats.folders import Folders
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike, read_text
+from hwr.support.text import normalize
 
 MAX_PAGE_LENGTH = 30_000
 """In characters. Time and memory grow with the text's length times the page's."""

@@ -15,8 +15,10 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from hwr.errors import InputError
-from hwr.version import VERSION
+from hwr.cli.bars import Bars
+from hwr.support.errors import InputError
+from hwr.support.progress import on_progress
+from hwr.support.version import VERSION
 
 COMMANDS = {
     "decode": "transcribe lines or pages",
@@ -57,11 +59,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """
     arguments = sys.argv[1:] if arguments is None else arguments
     log = logging.getLogger("hwr")
-    handler = logging.StreamHandler(sys.stderr)
+    handler = Bars(sys.stderr)
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        with _termination_as_interrupt(), _rare_garbage_collection():
+        with _termination_as_interrupt(), _rare_garbage_collection(), on_progress(handler.show):
             options = _parser(arguments).parse_args(arguments)
             status = int(options.run(options))
             # Left to Python's exit, a failure to write would end in a traceback.
@@ -84,6 +86,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         log.error("hwr: out of memory")
         return 2
     finally:
+        handler.close()
         log.removeHandler(handler)
         _drop_unwritable_output()
 

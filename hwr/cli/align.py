@@ -16,7 +16,7 @@ from hwr.cli.options import add_jobs, add_layout, add_model, add_scheduler, name
 if TYPE_CHECKING:
     from hwr.aligning.aligner import AlignedPage
     from hwr.aligning.transcripts import Transcripts
-    from hwr.corpus.records import Page
+    from hwr.document.page import Page
 
 log = logging.getLogger(__name__)
 
@@ -50,13 +50,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from hwr.aligning.transcripts import find_transcripts
-    from hwr.batch.folder import ResultFolder
-    from hwr.batch.journal import EarlierResults
-    from hwr.batch.single import ResultFile
-    from hwr.corpus.collection import read_collection
-    from hwr.export.formats import FORMATS
-    from hwr.export.naming import split_by_image
-    from hwr.modelfile import model_path
+    from hwr.collection.folder import ResultFolder
+    from hwr.collection.inputs import read_collection
+    from hwr.collection.journal import EarlierResults
+    from hwr.collection.naming import split_by_image
+    from hwr.collection.single import ResultFile
+    from hwr.formats.writers import FORMATS
+    from hwr.model.file import model_path
 
     format_, path = FORMATS[options.format], options.output and Path(options.output)
     is_folder = path and names_a_folder(options.output)
@@ -100,10 +100,10 @@ def _rendered(
     counts: Counter[str],
 ) -> Iterator[tuple["Page", bytes]]:
     from hwr.aligning.aligner import align_pages
-    from hwr.export.formats import FORMATS
-    from hwr.export.options import ExportOptions
-    from hwr.modelfile import model_path
-    from hwr.progress import progress
+    from hwr.formats.options import ExportOptions
+    from hwr.formats.writers import FORMATS
+    from hwr.model.file import model_path
+    from hwr.support.progress import progress
 
     export = ExportOptions(model_path(options.model).name, True, folder.absolute())
     results = align_pages(

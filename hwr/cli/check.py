@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from hwr.corpus.marks import MarkRules
+    from hwr.document.marks import MarkRules
     from hwr.training.checking import check
 
     report = check(options.data, MarkRules.parse(options.map), options.sheet, options.jobs)

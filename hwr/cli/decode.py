@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from hwr.cli.options import (
     names_a_folder,
     positive_integer,
 )
-from hwr.errors import InputError
+from hwr.support.errors import InputError
+from hwr.support.progress import on_progress
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +31,7 @@ _WITHOUT_NBEST = ("tsv", "text", "hocr", "pdf")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from hwr.export.formats import FORMATS
+    from hwr.formats.writers import FORMATS
 
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help="images, PDFs, manifests, PAGE, ALTO, folders")
@@ -59,7 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from hwr.batch.decoding import Request, decode_to_file, decode_to_folder
+    from hwr.collection.decoding import Request, decode_to_file, decode_to_folder
 
     output = None if options.output in (None, "-", "/dev/stdout") else Path(options.output)
     is_folder = output is not None and names_a_folder(options.output)
@@ -70,6 +72,9 @@ def run(options: argparse.Namespace) -> int:
     request = replace(Request(**given), format=format_)
     if output is not None and is_folder:
         counts = decode_to_folder(request, output)
+    elif output is None and sys.stdout.isatty():
+        with on_progress(lambda _: None):  # The text shows it, and a bar would break into that.
+            counts = decode_to_file(request, None)
     else:
         counts = decode_to_file(request, output)
     if output is not None or counts.pages > 1 or counts.problems:

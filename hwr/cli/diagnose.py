@@ -3,10 +3,10 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from hwr.errors import InputError
+from hwr.support.errors import InputError
 
 if TYPE_CHECKING:
-    from hwr.arrays import Array
+    from hwr.support.arrays import Array
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

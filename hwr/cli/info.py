@@ -12,8 +12,8 @@ def run(options: argparse.Namespace) -> int:
     import json
     import textwrap
 
-    from hwr.description import describe
-    from hwr.modelfile import load_model
+    from hwr.model.description import describe
+    from hwr.model.file import load_model
 
     facts = describe(load_model(options.model))
     if options.json:

@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hwr.errors import InputError
+from hwr.support.errors import InputError
 
 if TYPE_CHECKING:
     from hwr.language.model import LanguageModel
@@ -76,7 +76,7 @@ def run(options: argparse.Namespace) -> int:
     _check(options)
     base = None
     if options.model:
-        from hwr.modelfile import load_model
+        from hwr.model.file import load_model
 
         base = load_model(options.model).language
     problems: list[str] = []
@@ -127,8 +127,8 @@ def _build(
 
 
 def _read_lines(path: Path, problems: list[str]) -> list[str]:
-    from hwr.corpus.collection import read_collection
-    from hwr.files import read_text
+    from hwr.collection.inputs import read_collection
+    from hwr.support.files import read_text
 
     if os.path.isdir(path) or path.suffix.lower() in _TRANSCRIPT_SUFFIXES:  # noqa: PTH112
         collection = read_collection(path, need_images=False)

@@ -4,7 +4,7 @@ import argparse
 import logging
 from pathlib import Path
 
-from hwr.errors import InputError
+from hwr.support.errors import InputError
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from hwr.corpus import iam
-    from hwr.files import atomic_write, make_folder, relative_path
+    from hwr.formats import iam
+    from hwr.support.files import atomic_write, make_folder, relative_path
 
     transcripts = iam.read_transcripts(options.root)
     splits = {fold: _split_file(options.splits, names) for fold, names in _FOLDS.items()}

@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from hwr.corpus.marks import MarkRules
+    from hwr.document.marks import MarkRules
     from hwr.scoring.report import score
 
     marks = MarkRules.parse(options.map).replacements

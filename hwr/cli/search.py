@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> int:
         match_accents=options.match_accents,
     )
     if options.html is not None:
-        from hwr.export.naming import check_not_input
+        from hwr.collection.naming import check_not_input
         from hwr.reports.hits import write_search_page
 
         check_not_input(Path(options.html), [], [Path(options.index)])

@@ -62,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from hwr.corpus.marks import MarkRules
+    from hwr.document.marks import MarkRules
     from hwr.training.recipe import train
 
     arguments = {name: value for name, value in vars(options).items() if name not in ("run", "map")}

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.jit import kernel
+from hwr.support.arrays import Array
+from hwr.support.jit import kernel
 
 _PATCH_VALUES_AT_ONCE = 100_000
 """Patches are gathered in blocks that stay in the processor's cache."""

@@ -4,8 +4,8 @@ from math import comb
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.jit import kernel
+from hwr.support.arrays import Array
+from hwr.support.jit import kernel
 
 
 def expanded_size(inputs: int, degree: int) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from hwr.arrays import Array
+from hwr.support.arrays import Array
 
 COLUMNS_PER_FRAME = 2
 _SLICES_PER_WINDOW = 7

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.hmm.topology import Chain
-from hwr.jit import kernel
+from hwr.support.arrays import Array
+from hwr.support.jit import kernel
 
 _SCORE_RANGE = 25.0
 """No state is thought worse than the best by more than this, so that no path underflows."""

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 from itertools import groupby
 
-from hwr.arrays import Array
-from hwr.files import PathLike, atomic_write
 from hwr.hmm.topology import Topology
+from hwr.support.arrays import Array
+from hwr.support.files import PathLike, atomic_write
 
 FORMAT, FORMAT_VERSION = "hwr alignments", 1
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.hmm.alignment import Alignment, align
 from hwr.hmm.mixtures import Mixtures, reestimate, single_gaussians, split
 from hwr.hmm.topology import Topology, fit_lengths
-from hwr.parallel import thread_map
-from hwr.storage import Ragged
+from hwr.support.arrays import Array
+from hwr.support.storage import Ragged
+from hwr.support.threads import thread_map
 
 _SKIP_PENALTY = 2.0
 _FRAMES_PER_STATE = 1.3

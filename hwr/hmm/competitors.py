@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.hmm.topology import SPACE
-from hwr.jit import kernel
+from hwr.support.arrays import Array
+from hwr.support.jit import kernel
 
 
 def unit_bigram(lines: Iterable[Array], unit_count: int) -> Array:

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.jit import kernel
-from hwr.parallel import thread_map
+from hwr.support.arrays import Array
+from hwr.support.jit import kernel
+from hwr.support.threads import thread_map
 
 _LEAST_FRAMES_TO_SPLIT = 40
 _LEAST_FRAMES_TO_KEEP = 3

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
+from hwr.support.arrays import Array
 
 SPACE = 0
 """The unit, and the state, of white space."""

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from hwr.arrays import Array
+from hwr.support.arrays import Array
 
 _COLUMNS_PER_KNOT = 14
 """About a letter: the warp changes letters' proportions without tearing them."""

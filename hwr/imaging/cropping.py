@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.errors import InputError
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
 
 MAX_LINE_LENGTH = 30_000
 """In pixels: twice the long side of an A2 page at 600 dpi, and below OpenCV's own limit."""

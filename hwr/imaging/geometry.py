@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.jit import inner_kernel, kernel
+from hwr.support.arrays import Array
+from hwr.support.jit import inner_kernel, kernel
 
 _SKEWS = np.linspace(-0.12, 0.12, 13)
 _SLANTS = np.linspace(-0.8, 1.4, 23)

@@ -6,7 +6,7 @@ from itertools import accumulate
 import cv2
 import numpy as np
 
-from hwr.arrays import Array
+from hwr.support.arrays import Array
 
 _LEAST_CONTRAST = 8
 """Grey levels by which ink must be darker than white paper."""

@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
-from hwr.arrays import Array
-from hwr.errors import InputError
-from hwr.files import PathLike
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike
 
 ImageSource = PathLike | Image.Image | Array
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.errors import InputError
 from hwr.imaging import geometry
 from hwr.imaging.ink import find_ink, without_padding
-from hwr.jit import inner_kernel, kernel
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.jit import inner_kernel, kernel
 
 ROWS = 32
 COLUMN_MULTIPLE = 4

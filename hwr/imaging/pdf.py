@@ -8,7 +8,7 @@ from pathlib import Path
 import pypdfium2 as pdfium
 from PIL import Image
 
-from hwr.errors import InputError
+from hwr.support.errors import InputError
 
 POINTS_PER_INCH = 72
 _DPI_WITHOUT_SCAN, _LOWEST_DPI = 300, 50

@@ -9,8 +9,8 @@ import io
 import numpy as np
 from PIL import Image
 
-from hwr.arrays import Array
-from hwr.errors import InputError
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
 
 LINE_PIXELS = 400_000
 """A full line at 300 dpi is about 2,400 by 160."""

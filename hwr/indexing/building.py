@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from hwr.batch.running import Failure, map_pages
-from hwr.corpus.collection import read_collection
-from hwr.corpus.records import Page
-from hwr.files import PathLike
+from hwr.collection.inputs import read_collection
+from hwr.collection.running import Failure, map_pages
+from hwr.document.page import Page
 from hwr.indexing import database
 from hwr.indexing.spotting import Spotter
-from hwr.modelfile import load_model, model_path
-from hwr.pages import LayoutChoice
-from hwr.progress import progress
+from hwr.model.file import load_model, model_path
+from hwr.recognition.cutting import LayoutChoice
+from hwr.support.files import PathLike
+from hwr.support.progress import progress
 
 log = logging.getLogger(__name__)
 

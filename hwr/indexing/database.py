@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from hwr.corpus.records import Page
-from hwr.errors import InputError
-from hwr.files import check_writable, relative_path
+from hwr.document.page import Page
+from hwr.document.results import Box
 from hwr.indexing.records import LETTER, Spot, SpottedLine
-from hwr.results import Box
-from hwr.version import VERSION
+from hwr.support.errors import InputError
+from hwr.support.files import check_writable, relative_path
+from hwr.support.version import VERSION
 
 APPLICATION_ID = int.from_bytes(b"hwrx")
 FORMAT_VERSION = 1

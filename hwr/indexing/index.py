@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from hwr.errors import InputError
-from hwr.files import PathLike
 from hwr.indexing.database import opened
 from hwr.indexing.hits import Hit
 from hwr.indexing.querying import Query, find
 from hwr.indexing.terms import WORD
-from hwr.text import normalize
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike
+from hwr.support.text import normalize
 
 
 @dataclass(frozen=True)

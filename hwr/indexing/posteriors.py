@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
+from hwr.decoder.lattice import edge_posteriors
+from hwr.decoder.search import SearchResult
 from hwr.indexing.terms import WORD
-from hwr.search.decoder import SearchResult
-from hwr.search.lattice import edge_posteriors
+from hwr.support.arrays import Array
 
 LEAST_PROBABILITY = 1e-3
 """Of a word that is worth keeping."""

@@ -13,11 +13,11 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
+from hwr.document.results import Box
 from hwr.indexing.database import LIKELY, unpack_boxes, unpack_forms
 from hwr.indexing.hits import Hit, HitPart
 from hwr.indexing.records import LETTER, SLACK
 from hwr.indexing.terms import fold
-from hwr.results import Box
 
 _LAST_CHARACTER = "\U0010ffff"
 _COLUMNS = "start, term, stop, probability, forms, line, boxes"

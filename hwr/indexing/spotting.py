@@ -8,18 +8,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.corpus.records import Page
-from hwr.errors import InputError
+from hwr.decoder.search import Decoder, SearchResult
+from hwr.document.page import Page
 from hwr.indexing.posteriors import LEAST_PROBABILITY, Stretch, stretches, words_in
 from hwr.indexing.records import LETTER, SLACK, Spot, SpottedLine, SpottedPage
 from hwr.indexing.terms import fold
-from hwr.lines import PreparedLine, prepare_line
-from hwr.model import Model
-from hwr.pages import LayoutChoice, cut_page
-from hwr.search.decoder import Decoder, SearchResult
-from hwr.text import is_right_to_left, logical_order
-from hwr.transcribing import history_after
+from hwr.model.model import Model
+from hwr.recognition.cutting import LayoutChoice, cut_page
+from hwr.recognition.lines import PreparedLine, prepare_line
+from hwr.recognition.transcribing import history_after
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.text import is_right_to_left, logical_order
 
 _POSTERIOR_SCALE = 0.6
 """In units of 1 / lm_scale. Flat posteriors give a voice to words that are far behind."""

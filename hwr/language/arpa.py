@@ -22,9 +22,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hwr.errors import InputError
-from hwr.files import PathLike, atomic_write, read_text
 from hwr.language.ngram import LOG_ZERO, MARKERS, UNKNOWN, NgramModel, TreeBuilder
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike, atomic_write, read_text
 
 _LN_10 = math.log(10)
 _MAX_ORDER = 20

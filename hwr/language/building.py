@@ -6,8 +6,6 @@ from functools import reduce
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.errors import InputError
 from hwr.language.editing import normalized, with_unigrams
 from hwr.language.kneser_ney import estimate
 from hwr.language.mixing import fit_weights, interpolate
@@ -16,7 +14,9 @@ from hwr.language.ngram import MARKERS, START, UNKNOWN, NgramModel, walk
 from hwr.language.pruning import prune
 from hwr.language.texts import SPACE_TOKEN, Text
 from hwr.language.tokens import Spacing, is_word
-from hwr.text import graphemes
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.text import graphemes
 
 _SPELLER_ORDER = 6
 _SPELLER_ENTRIES = 300_000

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.language.ngram import LOG_ZERO, MARKERS, NgramModel, TreeBuilder
+from hwr.support.arrays import Array
 
 # Below this, what is left of a distribution is the rounding error of its float32 terms.
 _LEAST_MASS = 1e-8

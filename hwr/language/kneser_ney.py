@@ -11,8 +11,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.language.ngram import LOG_ZERO, START, UNKNOWN, NgramModel, TreeBuilder
+from hwr.support.arrays import Array
 
 _BREAK = -1
 _FALLBACK_DISCOUNTS = np.array([0.0, 0.6, 1.1, 1.5])

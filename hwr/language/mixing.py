@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.language.editing import with_fitted_backoffs
 from hwr.language.ngram import NgramModel, TreeBuilder
+from hwr.support.arrays import Array
 
 _EM_PASSES = 100
 

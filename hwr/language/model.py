@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.language.editing import renamed, restricted, with_unigrams
 from hwr.language.kneser_ney import estimate
 from hwr.language.mixing import interpolate
@@ -23,7 +22,8 @@ from hwr.language.packing import (
 from hwr.language.second import SecondModel, unpack_second_model
 from hwr.language.texts import SPACE_TOKEN, Text, substitutions
 from hwr.language.tokens import Spacing, is_word, tokenize
-from hwr.text import graphemes, normalize
+from hwr.support.arrays import Array
+from hwr.support.text import graphemes, normalize
 
 __all__ = ["SPACE_TOKEN", "LanguageModel", "Mixture"]
 

@@ -19,8 +19,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.jit import inner_kernel, kernel
+from hwr.support.arrays import Array
+from hwr.support.jit import inner_kernel, kernel
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 MARKERS = frozenset((START, END, UNKNOWN))

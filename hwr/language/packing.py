@@ -9,9 +9,9 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.jit import lean_kernel
 from hwr.language.ngram import LOG_ZERO, MARKERS, NgramModel, NgramTables
+from hwr.support.arrays import Array
+from hwr.support.jit import lean_kernel
 
 _CODES = 256
 _MAX_ENTRIES = np.iinfo(np.int32).max - 1

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.language.editing import unlisted_mass, with_entries, with_fitted_backoffs
 from hwr.language.ngram import END, START, NgramModel
+from hwr.support.arrays import Array
 
 
 def prune(model: NgramModel, max_entries: int) -> NgramModel:

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.errors import InputError
-from hwr.extras import require_extra
-from hwr.files import PathLike, read_bytes
 from hwr.language.arpa import read_arpa
 from hwr.language.ngram import NgramModel
 from hwr.language.packing import checked, pack_ngram, unpack_ngram
 from hwr.language.texts import SPACE_TOKEN
 from hwr.language.tokens import tokenize
-from hwr.text import graphemes
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.extras import require_extra
+from hwr.support.files import PathLike, read_bytes
+from hwr.support.text import graphemes
 
 MAX_KENLM_BYTES = 1 << 30
 _KENLM_MAGIC = b"mmap lm http://kheafield.com/code"

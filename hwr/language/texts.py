@@ -8,10 +8,10 @@ from itertools import chain, count
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.language.ngram import END, START, UNKNOWN
 from hwr.language.tokens import LETTERS, Spacing, after_space, edge_classes, is_word, tokenize
-from hwr.text import graphemes, normalize
+from hwr.support.arrays import Array
+from hwr.support.text import graphemes, normalize
 
 SPACE_TOKEN = "<space>"
 

@@ -11,8 +11,8 @@ from functools import lru_cache
 import numpy as np
 import regex
 
-from hwr.arrays import Array
-from hwr.text import graphemes
+from hwr.support.arrays import Array
+from hwr.support.text import graphemes
 
 _LETTER = r"[\p{L}\p{N}\p{M}]"
 _ATTACHED = r"[\p{M}\u200c\u200d]"

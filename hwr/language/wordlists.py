@@ -2,10 +2,10 @@
 
 import re
 
-from hwr.errors import InputError
-from hwr.files import PathLike, atomic_write, read_text
 from hwr.language.ngram import MARKERS, NgramModel
-from hwr.text import normalize
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike, atomic_write, read_text
+from hwr.support.text import normalize
 
 # Lists made from a corpus give each word's count or frequency after it.
 _WITH_COUNT = re.compile(r"(\S+?) *[\t ,;] *\d+(?:[.,]\d+)?")

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from hwr.arrays import Array
-from hwr.errors import InputError
 from hwr.features.polynomial import expand
 from hwr.loglinear.fitting import Solver, fit
 from hwr.loglinear.model import LogLinear
 from hwr.loglinear.normalization import Normalization
 from hwr.loglinear.workers import split
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
 
 log = logging.getLogger(__name__)
 

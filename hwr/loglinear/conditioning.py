@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hwr.arrays import Array
-from hwr.errors import InputError
 from hwr.features.polynomial import expand, expanded_size
 from hwr.loglinear.normalization import Coordinates, Moments, Normalization, measure_moments
 from hwr.loglinear.workers import workers
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
 
 # Below this, an eigenvalue of the correlation matrix is the rounding error of stored features.
 _ZERO = 1e-10

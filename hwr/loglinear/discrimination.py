@@ -15,10 +15,10 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.optimize import linprog
 
-from hwr.arrays import Array
-from hwr.errors import InputError
 from hwr.loglinear.histories import Criterion, Histories, Margins
 from hwr.loglinear.likelihood import maximize_likelihood
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
 
 _RIVALS = 256
 _TIE = 1e-9

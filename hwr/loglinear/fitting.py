@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.errors import InputError
 from hwr.loglinear import lbfgs, minibatch
 from hwr.loglinear.loss import Objective
 from hwr.loglinear.model import LogLinear
 from hwr.loglinear.normalization import Coordinates, Expand, Normalization, measure_moments
 from hwr.loglinear.workers import Map, workers
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
 
 Solver = Literal["minibatch", "lbfgs"]
 Start = Literal["zero", "random"]

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hwr.arrays import Array
-from hwr.errors import InputError
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
 
 Criterion = Literal["d1", "d2"]
 

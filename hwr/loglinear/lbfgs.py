@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from hwr.arrays import Array
+from hwr.support.arrays import Array
 
 _HISTORY = 10
 _SUFFICIENT_DECREASE = 1e-4

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from hwr.arrays import Array
-from hwr.errors import InputError
 from hwr.loglinear.histories import Histories, Margins
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

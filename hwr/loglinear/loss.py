@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.jit import kernel
 from hwr.loglinear.normalization import Coordinates, Expand
 from hwr.loglinear.workers import Map, split
+from hwr.support.arrays import Array
+from hwr.support.jit import kernel
 
 # A block's features and scores stay in cache between its two matrix products.
 _BLOCK_ROWS = 1024

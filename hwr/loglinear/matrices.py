@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.errors import InputError
-from hwr.files import PathLike, read_text
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike, read_text
 
 log = logging.getLogger(__name__)
 

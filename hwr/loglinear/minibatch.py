@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.jit import kernel
 from hwr.loglinear.loss import Objective, Shards
 from hwr.loglinear.workers import split
+from hwr.support.arrays import Array
+from hwr.support.jit import kernel
 
 Resample = Callable[[int], tuple[Array, Array]]
 

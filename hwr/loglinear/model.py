@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hwr.arrays import Array
+from hwr.support.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,8 @@ from typing import Literal
 import numpy as np
 from scipy.linalg import get_lapack_funcs, solve_triangular
 
-from hwr.arrays import Array
 from hwr.loglinear.workers import Map, split
+from hwr.support.arrays import Array
 
 Normalization = Literal["whiten", "standardize", "none"]
 Expand = Callable[[Array], Array]

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from hwr.errors import InputError
-from hwr.files import PathLike, atomic_write
 from hwr.loglinear.conditioning import Conditioning
 from hwr.loglinear.normalization import Normalization
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike, atomic_write
 
 Diagnosis = dict[Normalization, Conditioning]
 

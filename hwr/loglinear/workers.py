@@ -11,7 +11,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from hwr.parallel import available_cores
+from hwr.support.threads import available_cores
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 

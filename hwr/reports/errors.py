@@ -9,20 +9,20 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from hwr.corpus.marks import MarkRules
-from hwr.errors import InputError
-from hwr.export.naming import check_not_input
-from hwr.files import PathLike, atomic_write, check_writable
+from hwr.collection.naming import check_not_input
+from hwr.document.marks import MarkRules
 from hwr.imaging.loading import load_image
-from hwr.pages import cut_page
-from hwr.parallel import thread_map
-from hwr.progress import progress
+from hwr.recognition.cutting import cut_page
 from hwr.reports.templating import Picture, fill
 from hwr.scoring.differences import Stretch, confusions, stretches
 from hwr.scoring.errors import Tokens, split_units
 from hwr.scoring.matching import Comparison
 from hwr.scoring.report import Score, Texts, compare_and_score
-from hwr.text import graphemes
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike, atomic_write, check_writable
+from hwr.support.progress import progress
+from hwr.support.text import graphemes
+from hwr.support.threads import thread_map
 
 log = logging.getLogger(__name__)
 

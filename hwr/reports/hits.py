@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from hwr.arrays import Array
-from hwr.errors import InputError
-from hwr.export.naming import check_not_input
-from hwr.files import PathLike, atomic_write, check_writable
+from hwr.collection.naming import check_not_input
+from hwr.document.results import Box
 from hwr.imaging.loading import load_image
 from hwr.indexing.hits import Hit, HitPart
-from hwr.parallel import thread_map
-from hwr.progress import progress
 from hwr.reports.templating import Picture, fill
-from hwr.results import Box
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike, atomic_write, check_writable
+from hwr.support.progress import progress
+from hwr.support.threads import thread_map
 
 log = logging.getLogger(__name__)
 

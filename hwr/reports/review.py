@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from hwr.corpus import corrections
-from hwr.errors import InputError
-from hwr.export.naming import check_not_input
-from hwr.export.options import ExportOptions
-from hwr.files import PathLike, atomic_write, check_writable
-from hwr.pages import CutLine, cut_page
+from hwr.collection.naming import check_not_input
+from hwr.document.results import RecognizedLine, RecognizedPage, Transcription, Word
+from hwr.formats import corrections
+from hwr.formats.options import ExportOptions
+from hwr.recognition.cutting import CutLine, cut_page
 from hwr.reports.templating import Picture, fill
-from hwr.results import RecognizedLine, RecognizedPage, Transcription, Word
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike, atomic_write, check_writable
 
 _DOUBTFUL, _VERY_DOUBTFUL = 0.8, 0.5
 _MOST_ALTERNATIVES = 3

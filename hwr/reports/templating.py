@@ -13,9 +13,9 @@ import numpy as np
 from markupsafe import Markup
 from PIL import Image
 
-from hwr.arrays import Array
 from hwr.imaging.pictures import LINE_PIXELS, pack_picture
-from hwr.text import is_right_to_left
+from hwr.support.arrays import Array
+from hwr.support.text import is_right_to_left
 
 _MOST_GAIN = 2.5
 

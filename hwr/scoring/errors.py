@@ -10,8 +10,8 @@ import numpy as np
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from hwr.arrays import Array
-from hwr.text import graphemes, normalize
+from hwr.support.arrays import Array
+from hwr.support.text import graphemes, normalize
 
 Tokens = Literal["words", "punctuation"]
 

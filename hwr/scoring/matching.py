@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from unicodedata import normalize
 
-from hwr.corpus.folders import IMAGE_SUFFIXES, TRANSCRIPT_SUFFIX
-from hwr.corpus.records import Line, Page
-from hwr.errors import InputError
+from hwr.document.page import Line, Page
+from hwr.formats.folders import IMAGE_SUFFIXES, TRANSCRIPT_SUFFIX
+from hwr.support.errors import InputError
 
 _LINE_OF_PAGE = re.compile(r"(.+?\.\w{2,4}(?:#page\d+)?)#(?!page\d+$)([^/\\]+)")
 _PAGE_OF_FILE = re.compile(r"(.*?)(#page\d+)?", re.DOTALL)

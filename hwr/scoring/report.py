@@ -6,14 +6,14 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from hwr.corpus.collection import Collection, read_collection
-from hwr.corpus.marks import MarkRules
-from hwr.corpus.records import Line, Page
-from hwr.errors import InputError
-from hwr.files import PathLike
+from hwr.collection.inputs import Collection, read_collection
+from hwr.document.marks import MarkRules
+from hwr.document.page import Line, Page
 from hwr.scoring.errors import ErrorRate, Tokens, count_edits, split_units, total
 from hwr.scoring.matching import Comparison, compare
-from hwr.text import counted, normalize
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike
+from hwr.support.text import counted, normalize
 
 Texts = PathLike | Iterable[PathLike] | Mapping[str, str]
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.emissions import HybridEmissions
 from hwr.hmm.topology import Topology
 from hwr.language.texts import substitutions
 from hwr.loglinear.model import LogLinear
+from hwr.model.emissions import HybridEmissions
+from hwr.support.arrays import Array
 from hwr.training.gaussian import grapheme_columns
 from hwr.training.job import Job, Optical
 from hwr.training.output_layer import Round, train_output_layer

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.imaging.augmentation import augment
-from hwr.storage import Ragged
+from hwr.support.arrays import Array
+from hwr.support.storage import Ragged
 
 _WIDTH_STEP = 32
 """Few distinct shapes let the convolution library reuse its plans."""

@@ -11,13 +11,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.corpus.collection import read_collection
-from hwr.corpus.marks import MarkRules
-from hwr.export.naming import check_not_input
-from hwr.files import PathLike, atomic_write, check_writable
-from hwr.lines import PreparedLine
-from hwr.text import graphemes
+from hwr.collection.inputs import read_collection
+from hwr.collection.naming import check_not_input
+from hwr.document.marks import MarkRules
+from hwr.recognition.lines import PreparedLine
+from hwr.support.arrays import Array
+from hwr.support.files import PathLike, atomic_write, check_writable
+from hwr.support.text import graphemes
 from hwr.training.samples import Survey, usable_lines
 
 _RARE = 5

@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hwr.archive import Archive, read_archive, write_archive
-from hwr.arrays import Array
-from hwr.emissions import Emissions
-from hwr.errors import InputError
-from hwr.files import make_folder
 from hwr.hmm.topology import Topology
-from hwr.modelfile import pack_optical, unpack_optical
+from hwr.model.emissions import Emissions
+from hwr.model.file import pack_optical, unpack_optical
+from hwr.support.archive import Archive, read_archive, write_archive
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.files import make_folder
 
 log = logging.getLogger(__name__)
 

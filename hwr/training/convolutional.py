@@ -3,13 +3,13 @@
 import importlib.util
 import time
 
-from hwr.arrays import Array
-from hwr.emissions import HybridEmissions
-from hwr.errors import InputError
-from hwr.extras import install_command
 from hwr.features.convolution import ConvolutionalMap
 from hwr.hmm.topology import Topology, fit_lengths
-from hwr.progress import progress
+from hwr.model.emissions import HybridEmissions
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.extras import install_command
+from hwr.support.progress import Task
 from hwr.training.gaussian import grapheme_columns
 from hwr.training.job import Job, Optical
 from hwr.training.schedule import Course, Schedule, adaptation_schedule, fresh_schedule
@@ -70,18 +70,16 @@ def follow(
     if saved := job.checkpoints.load("network"):
         trainer.load_state(saved.arrays)
     last_saved = time.monotonic()
-    # The total has a little slack for rounding in the sum of shares.
-    with progress("Network", schedule.epochs + 1e-6, done=trainer.epochs_done) as bar:
+    task = Task("Network", schedule.epochs, done=trainer.epochs_done)
 
-        def show(share: float, loss: float) -> None:
-            epoch = f"epoch {trainer.epochs_done + 1} of {schedule.epochs}"
-            bar.set_postfix_str(f"{epoch}, loss {loss:.2f}", refresh=False)
-            bar.update(share)
+    def show(share: float, loss: float) -> None:
+        epoch = f"epoch {trainer.epochs_done + 1} of {schedule.epochs}"
+        task.advance(share, f"{epoch}, loss {loss:.2f}")
 
-        while trainer.epochs_done < schedule.epochs:
-            trainer.run_epoch(show)
-            is_last = trainer.epochs_done == schedule.epochs
-            if is_last or time.monotonic() - last_saved >= _SECONDS_BETWEEN_CHECKPOINTS:
-                job.checkpoints.save("network", {}, trainer.state())
-                last_saved = time.monotonic()
+    while trainer.epochs_done < schedule.epochs:
+        trainer.run_epoch(show)
+        is_last = trainer.epochs_done == schedule.epochs
+        if is_last or time.monotonic() - last_saved >= _SECONDS_BETWEEN_CHECKPOINTS:
+            job.checkpoints.save("network", {}, trainer.state())
+            last_saved = time.monotonic()
     return Optical(course.topology, trainer.export())

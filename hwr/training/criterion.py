@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.hmm.alignment import occupancy, relative_likelihoods
 from hwr.hmm.competitors import free_occupancy
 from hwr.hmm.topology import Topology
+from hwr.support.arrays import Array
 
 
 class Lesson(NamedTuple):

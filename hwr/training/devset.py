@@ -7,16 +7,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.emissions import Emissions, HybridEmissions
-from hwr.parallel import thread_map
+from hwr.decoder.search import Decoder, SearchResult
+from hwr.decoder.settings import SearchSettings
+from hwr.model.emissions import Emissions, HybridEmissions
+from hwr.recognition.transcribing import history_after
 from hwr.scoring.errors import edit_errors, error_rates
-from hwr.search.decoder import Decoder, SearchResult
-from hwr.search.settings import SearchSettings
-from hwr.storage import Ragged
-from hwr.text import logical_order
+from hwr.support.arrays import Array
+from hwr.support.storage import Ragged
+from hwr.support.text import logical_order
+from hwr.support.threads import thread_map
 from hwr.training.samples import Samples
-from hwr.transcribing import history_after
 
 Finding = TypeVar("Finding")
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.corpus.marks import MarkRules
-from hwr.errors import InputError
+from hwr.document.marks import MarkRules
 from hwr.features.windows import WindowPca
-from hwr.files import PathLike
-from hwr.parallel import single_threaded_libraries, thread_map
-from hwr.storage import Ragged
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike
+from hwr.support.storage import Ragged
+from hwr.support.threads import single_threaded_libraries, thread_map
 from hwr.training.samples import Samples, Survey, read_samples
 
 _LINES_FOR_PCA = 500

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from hwr.arrays import Array
-from hwr.emissions import GaussianEmissions
 from hwr.features.windows import COLUMNS_PER_FRAME
 from hwr.hmm.alignment import Alignment
 from hwr.hmm.baseline import Baseline, align_all, flat_start, improve, round_count
 from hwr.hmm.topology import Topology
-from hwr.progress import progress
-from hwr.storage import Ragged
+from hwr.model.emissions import GaussianEmissions
+from hwr.support.arrays import Array
+from hwr.support.progress import progress
+from hwr.support.storage import Ragged
 from hwr.training.frames import fit_pca, frames_of
 from hwr.training.job import Job
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
-from hwr.arrays import Array
-from hwr.emissions import Emissions
-from hwr.errors import InputError
 from hwr.hmm.topology import Topology
+from hwr.model.emissions import Emissions
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.samples import Samples
 

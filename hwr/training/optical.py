@@ -2,9 +2,9 @@
 
 import logging
 
-from hwr.emissions import HybridEmissions
-from hwr.errors import InputError
-from hwr.model import Model
+from hwr.model.emissions import HybridEmissions
+from hwr.model.model import Model
+from hwr.support.errors import InputError
 from hwr.training import convolutional
 from hwr.training.adaptation import extend_alphabet, guidance, refit_output_layer
 from hwr.training.gaussian import DENSITIES_FOR_RECOGNITION, train_gaussians

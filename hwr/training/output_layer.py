@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.emissions import HybridEmissions, PolynomialMap, log_prior_from_counts
 from hwr.features.polynomial import expand
 from hwr.hmm.alignment import align
 from hwr.hmm.topology import Topology
@@ -16,9 +14,11 @@ from hwr.imaging.augmentation import augment
 from hwr.imaging.normalization import COLUMN_MULTIPLE
 from hwr.loglinear.fitting import fit
 from hwr.loglinear.model import LogLinear
-from hwr.parallel import thread_map
-from hwr.progress import progress
-from hwr.storage import Ragged
+from hwr.model.emissions import HybridEmissions, PolynomialMap, log_prior_from_counts
+from hwr.support.arrays import Array
+from hwr.support.progress import Task
+from hwr.support.storage import Ragged
+from hwr.support.threads import thread_map
 from hwr.training.gaussian import train_gaussians
 from hwr.training.job import Job, Optical
 
@@ -66,14 +66,14 @@ def train_output_layer(
         emissions, done = saved[1], saved[2]
     factor = _LBFGS_PASSES_PER_EPOCH if job.options.solver == "lbfgs" else 1
     work = [factor * step.passes * 10 ** (step.degree or 0) for step in rounds]
-    with progress("Log-linear layer", sum(work), done=sum(work[:done])) as bar:
-        for number, step in list(enumerate(rounds))[done:]:
-            can_align = number > 0 and rounds[number - 1].degree != 1
-            current = labels if labels and not can_align else _realign(job, topology, emissions)
-            step = step._replace(passes=factor * step.passes)
-            advance = partial(bar.update, work[number] / step.passes)
-            emissions = _fit(job, emissions, current, step, number, advance)
-            job.checkpoints.save_optical("output-layer", topology, emissions, number + 1)
+    task = Task("Log-linear layer", sum(work), done=sum(work[:done]))
+    for number, step in list(enumerate(rounds))[done:]:
+        can_align = number > 0 and rounds[number - 1].degree != 1
+        current = labels if labels and not can_align else _realign(job, topology, emissions)
+        step = step._replace(passes=factor * step.passes)
+        advance = partial(task.advance, work[number] / step.passes)
+        emissions = _fit(job, emissions, current, step, number, advance)
+        job.checkpoints.save_optical("output-layer", topology, emissions, number + 1)
     return Optical(topology, emissions)
 
 

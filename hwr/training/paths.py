@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from hwr.corpus.collection import read_collection
-from hwr.export.naming import check_not_input
-from hwr.files import PathLike, check_writable
+from hwr.collection.inputs import read_collection
+from hwr.collection.naming import check_not_input
+from hwr.support.files import PathLike, check_writable
 
 Paths = PathLike | Iterable[PathLike]
 

@@ -9,14 +9,15 @@ from typing import cast
 
 import numpy as np
 
-from hwr.corpus.marks import MarkRules
-from hwr.errors import InputError
-from hwr.files import PathLike, read_text
+from hwr.decoder.search import Decoder
+from hwr.document.marks import MarkRules
 from hwr.hmm.alignment_file import write_alignments
-from hwr.model import Model
-from hwr.modelfile import load_model, model_path, save_model
-from hwr.search.decoder import Decoder
-from hwr.text import normalize, visual_order
+from hwr.model.file import load_model, model_path, save_model
+from hwr.model.model import Model
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike, read_text
+from hwr.support.text import normalize, visual_order
+from hwr.support.version import VERSION
 from hwr.training import review
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.devset import DevSet
@@ -34,7 +35,6 @@ from hwr.training.optical import choose_features, learns_map, train_optical
 from hwr.training.paths import Paths, check_outputs, listed
 from hwr.training.samples import Samples, Survey, hold_out, read_samples, some_runs
 from hwr.training.tuning import most_dev_lines, starting_settings, tune
-from hwr.version import VERSION
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +77,7 @@ def train(
     """Train a model and write it to `output`. A run that was stopped resumes when started again.
 
     The arguments are the options of `hwr train`, with `base` for `--from` and `marks` for `--map`.
-    Progress is shown if the `hwr` logger is set to INFO.
+    `on_progress` follows the work, and can cancel it.
     """
     data, dev, text = listed(data), None if dev is None else listed(dev), listed(text)
     start = None if base is None else load_model(base)

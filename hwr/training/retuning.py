@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
-from hwr.errors import InputError
-from hwr.files import PathLike
+from hwr.decoder.search import Decoder
 from hwr.language.second import read_second_model
-from hwr.modelfile import load_model, model_path, save_model
-from hwr.search.decoder import Decoder
+from hwr.model.file import load_model, model_path, save_model
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike
 from hwr.training import review, tuning
 from hwr.training.devset import DevSet
 from hwr.training.paths import Paths, check_outputs, listed

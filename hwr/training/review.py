@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from hwr.arrays import Array
+from hwr.decoder.confidence import calibrate, clues
+from hwr.decoder.search import Decoder, SearchResult
+from hwr.decoder.settings import SearchSettings
 from hwr.hmm.alignment import Alignment, align, occupancy, relative_likelihoods
 from hwr.hmm.competitors import free_occupancy
-from hwr.model import Model
-from hwr.parallel import thread_map
-from hwr.progress import progress
-from hwr.search.confidence import calibrate, clues
-from hwr.search.decoder import Decoder, SearchResult
-from hwr.search.settings import SearchSettings
-from hwr.text import visual_order
+from hwr.model.model import Model
+from hwr.support.arrays import Array
+from hwr.support.progress import progress
+from hwr.support.text import visual_order
+from hwr.support.threads import thread_map
 from hwr.training.devset import DevSet
 from hwr.training.samples import Sample, Samples
 

@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.corpus.collection import read_collection
-from hwr.corpus.marks import MarkRules
-from hwr.corpus.records import Page
-from hwr.errors import InputError
-from hwr.files import PathLike
-from hwr.lines import PreparedLine, prepare_line
-from hwr.pages import CutLine, cut_page
-from hwr.parallel import thread_map
-from hwr.progress import progress
-from hwr.storage import Ragged
-from hwr.text import graphemes, visual_order
+from hwr.collection.inputs import read_collection
+from hwr.document.marks import MarkRules
+from hwr.document.page import Page
+from hwr.recognition.cutting import CutLine, cut_page
+from hwr.recognition.lines import PreparedLine, prepare_line
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike
+from hwr.support.progress import progress
+from hwr.support.storage import Ragged
+from hwr.support.text import graphemes, visual_order
+from hwr.support.threads import thread_map
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.features.convolution import Shape
 from hwr.hmm.topology import Topology
-from hwr.storage import Ragged
+from hwr.support.arrays import Array
+from hwr.support.storage import Ragged
 
 NETWORK = (
     Shape(16, (3, 3), pool=(2, 2)),

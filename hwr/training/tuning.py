@@ -5,15 +5,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Array
+from hwr.decoder.search import Decoder, SearchResult
+from hwr.decoder.settings import SearchSettings
 from hwr.hmm.alignment import align
 from hwr.loglinear.discrimination import maximize_bounded_discrimination, maximize_discrimination
 from hwr.loglinear.histories import Histories
 from hwr.loglinear.likelihood import maximize_likelihood
-from hwr.progress import progress
-from hwr.search.decoder import Decoder, SearchResult
-from hwr.search.settings import SearchSettings
-from hwr.text import graphemes
+from hwr.support.arrays import Array
+from hwr.support.progress import Task
+from hwr.support.text import graphemes
 from hwr.training.devset import DevSet
 
 Criterion = Literal["likelihood", "discrimination", "bounded"]
@@ -70,23 +70,23 @@ def tune(
     dev: DevSet, decoder: Decoder, settings: SearchSettings, criterion: Criterion = "likelihood"
 ) -> Tuned:
     """Fit weights on n-best lists, and keep them only if a new search confirms that they help."""
-    with progress(f"Tuning ({decoder.language.unit})", _ROUNDS + 1) as bar:
+    task = Task(f"Tuning ({decoder.language.unit})", _ROUNDS + 1)
 
-        def attempt(settings: SearchSettings, length: int) -> tuple[Tuned, list[NbestList]]:
-            lists = nbest_lists(dev, decoder, settings, length)
-            bar.update()
-            return Tuned(settings, sum(int(entry.errors[0]) for entry in lists)), lists
+    def attempt(settings: SearchSettings, length: int) -> tuple[Tuned, list[NbestList]]:
+        lists = nbest_lists(dev, decoder, settings, length)
+        task.advance()
+        return Tuned(settings, sum(int(entry.errors[0]) for entry in lists)), lists
 
-        best, lists = attempt(settings, _LIST_LENGTH)
-        if len(lists) < LEAST_LINES:
-            return best
-        for is_last in [False] * (_ROUNDS - 1) + [True]:
-            step = _STEPS[criterion](lists, best.settings)
-            tried, lists = attempt(_moved(best.settings, step), 1 if is_last else _LIST_LENGTH)
-            if tried.errors >= best.errors:
-                break
-            best = tried
+    best, lists = attempt(settings, _LIST_LENGTH)
+    if len(lists) < LEAST_LINES:
         return best
+    for is_last in [False] * (_ROUNDS - 1) + [True]:
+        step = _STEPS[criterion](lists, best.settings)
+        tried, lists = attempt(_moved(best.settings, step), 1 if is_last else _LIST_LENGTH)
+        if tried.errors >= best.errors:
+            break
+        best = tried
+    return best
 
 
 def nbest_lists(

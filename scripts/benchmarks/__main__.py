@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from hwr.errors import InputError
+from hwr.support.errors import InputError
 from scripts.benchmarks import decoding, report, scale, search, training, trigram
 from scripts.benchmarks.bench import Bench, Row, is_installed
 

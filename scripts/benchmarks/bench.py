@@ -10,11 +10,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from hwr.corpus.collection import read_collection
-from hwr.corpus.records import Line
-from hwr.errors import InputError
-from hwr.model import Model
-from hwr.modelfile import load_model
+from hwr.collection.inputs import read_collection
+from hwr.document.page import Line
+from hwr.model.file import load_model
+from hwr.model.model import Model
+from hwr.support.errors import InputError
 from hwr.training.frames import spread_over
 
 _STOPWATCH = Path(__file__).with_name("stopwatch.py")

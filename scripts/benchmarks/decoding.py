@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from hwr.corpus.records import Line
+from hwr.document.page import Line
 from hwr.scoring.errors import error_rates
 from scripts.benchmarks import engines
 from scripts.benchmarks.bench import Bench, Point, Row, Run, image, run_hwr

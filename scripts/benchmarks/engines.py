@@ -9,8 +9,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from hwr.corpus.records import Line
-from hwr.errors import InputError
+from hwr.document.page import Line
+from hwr.support.errors import InputError
 from scripts.benchmarks.bench import Run, image, run
 
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}

@@ -14,12 +14,12 @@ from flashlight.lib.text.decoder import (
 from flashlight.lib.text.decoder.kenlm import KenLM
 from flashlight.lib.text.dictionary import Dictionary
 
-from hwr.arrays import Array
+from hwr.decoder.prefix_tree import ROOT, build_tree
+from hwr.decoder.settings import SearchSettings
 from hwr.hmm.topology import SPACE, Topology
 from hwr.language.arpa import write_arpa
 from hwr.language.ngram import NgramModel
-from hwr.search.prefix_tree import ROOT, build_tree
-from hwr.search.settings import SearchSettings
+from hwr.support.arrays import Array
 
 
 class Flashlight:

@@ -9,14 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwr.corpus.collection import read_collection
-from hwr.files import read_text
+from hwr.collection.inputs import read_collection
 from hwr.language.building import build_word_model
 from hwr.language.model import LanguageModel
 from hwr.language.ngram import END, START
 from hwr.language.pruning import prune
 from hwr.language.tokens import tokenize
-from hwr.text import graphemes
+from hwr.support.files import read_text
+from hwr.support.text import graphemes
 
 
 def transcripts(path: str) -> list[str]:

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from hwr.arrays import Array
 from hwr.features.polynomial import expand, expanded_size
 from hwr.loglinear.fitting import fit
 from hwr.loglinear.model import LogLinear
+from hwr.support.arrays import Array
 
 quadratic = partial(expand, degree=2)
 

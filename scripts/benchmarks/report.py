@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from hwr.files import atomic_write
-from hwr.parallel import available_cores
+from hwr.support.files import atomic_write
+from hwr.support.threads import available_cores
 from scripts.benchmarks.bench import Point, Row
 
 HEADER = "| what | target | figure | ratio | met |\n|---|---|---|---|---|"

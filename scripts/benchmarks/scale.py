@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, islice
 
-from hwr.corpus.records import Line
+from hwr.document.page import Line
 from scripts.benchmarks.bench import Bench, Row, image, run_hwr
 
 _FLAT = 1.1

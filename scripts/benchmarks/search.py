@@ -10,13 +10,13 @@ from itertools import product
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from hwr.arrays import Array
-from hwr.corpus.marks import MarkRules
+from hwr.decoder.search import Decoder
+from hwr.decoder.settings import SearchSettings
+from hwr.document.marks import MarkRules
 from hwr.language.ngram import START
 from hwr.language.tokens import tokenize
-from hwr.model import Model
-from hwr.search.decoder import Decoder
-from hwr.search.settings import SearchSettings
+from hwr.model.model import Model
+from hwr.support.arrays import Array
 from hwr.training.samples import Survey, read_samples
 from scripts.benchmarks.bench import Bench, Point, Row, is_installed
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from hwr.arrays import Array
-from hwr.corpus.marks import MarkRules
+from hwr.document.marks import MarkRules
 from hwr.hmm.baseline import Baseline, align_all, flat_start, improve
 from hwr.hmm.topology import Topology
-from hwr.parallel import single_threaded_libraries
-from hwr.storage import Ragged
+from hwr.support.arrays import Array
+from hwr.support.storage import Ragged
+from hwr.support.threads import single_threaded_libraries
 from hwr.training.frames import fit_pca, frames_of, spread_over
 from hwr.training.samples import Survey, read_samples
 from scripts.benchmarks import loglinear

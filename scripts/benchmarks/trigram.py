@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hwr.files import read_text
+from hwr.support.files import read_text
 from scripts.benchmarks.bench import Bench, Row, run_hwr
 
 _WORDS = 5_000_000

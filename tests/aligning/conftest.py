@@ -3,7 +3,7 @@ import pytest
 
 from hwr.aligning.matching import Matcher, forgiving
 from hwr.hmm.topology import Topology
-from hwr.text import graphemes, visual_order
+from hwr.support.text import graphemes, visual_order
 
 ALPHABET = (" ", *"abcdefghijklmnopqrstuvwxyz-אבגדהו")
 

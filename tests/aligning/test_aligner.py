@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 import hwr
-from hwr.text import visual_indexes
+from hwr.support.text import visual_indexes
 from tests.rendering import render_line, render_page, write_manifest
 
 

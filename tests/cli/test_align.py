@@ -5,8 +5,8 @@ from lxml import etree
 from PIL import Image
 
 from hwr.cli import main
-from hwr.corpus.collection import read_collection
-from hwr.corpus.marks import MarkRules
+from hwr.collection.inputs import read_collection
+from hwr.document.marks import MarkRules
 from hwr.training.samples import Survey, usable_lines
 from tests.rendering import render_page
 

@@ -1,8 +1,8 @@
 import pytest
 
 from hwr.cli import main
-from hwr.corpus.collection import read_collection
-from hwr.corpus.iam import image_of, natural_text
+from hwr.collection.inputs import read_collection
+from hwr.formats.iam import image_of, natural_text
 from tests.layouts import write, write_page_image
 
 

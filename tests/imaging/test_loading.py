@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from hwr.errors import InputError
 from hwr.imaging.loading import MAX_PIXELS, load_image, page_indexes
+from hwr.support.errors import InputError
 
 GREY = np.full((60, 400), 255, np.uint8)
 cv2.putText(GREY, "Some words to read", (8, 40), cv2.FONT_HERSHEY_SIMPLEX, 1.0, 0, 2)

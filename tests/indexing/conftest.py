@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from hwr import Index
-from hwr.corpus.records import Page
+from hwr.document.page import Page
 from hwr.indexing import database
 from hwr.indexing.records import LETTER, Spot, SpottedLine
 from hwr.indexing.spotting import broken_words

@@ -7,10 +7,10 @@ from PIL import Image
 
 from hwr import Index, InputError
 from hwr.aligning.aligner import Aligner
-from hwr.corpus.collection import read_collection
+from hwr.collection.inputs import read_collection
 from hwr.indexing import database
 from hwr.indexing.spotting import Spotter
-from hwr.modelfile import load_model
+from hwr.model.file import load_model
 from tests.rendering import render_line, render_page, write_manifest
 
 TEXTS = ["The captain found a letter", "My brother sold the horses", "We kept the blue book"]

@@ -3,13 +3,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from hwr.decoder.search import Decoder
+from hwr.decoder.settings import SearchSettings
 from hwr.hmm.topology import Topology
 from hwr.indexing import posteriors
 from hwr.indexing.posteriors import Stretch, stretches, words_in
 from hwr.indexing.terms import WORD
 from hwr.language.building import build_character_model, build_word_model
-from hwr.search.decoder import Decoder
-from hwr.search.settings import SearchSettings
 
 
 def all_paths(lattice, node=0):

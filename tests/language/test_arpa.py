@@ -7,12 +7,12 @@ import random
 import numpy as np
 import pytest
 
-from hwr.errors import InputError
 from hwr.language.arpa import read_arpa, write_arpa
 from hwr.language.building import build_word_model
 from hwr.language.ngram import END, START
 from hwr.language.packing import pack_ngram, unpack_ngram
 from hwr.language.tokens import tokenize
+from hwr.support.errors import InputError
 
 ARPA = """\
 \\data\\

@@ -3,10 +3,10 @@ import math
 import numpy as np
 import pytest
 
-from hwr.errors import InputError
 from hwr.language.building import build_character_model, build_word_model, perplexity
 from hwr.language.model import SPACE_TOKEN
 from hwr.language.ngram import END, MARKERS, START, UNKNOWN
+from hwr.support.errors import InputError
 
 ALPHABET = [*"abcdefghstuvwxyz .,;'\"-", "q̃"]
 OTHER = "stuvwxyz"

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from hwr.language.texts import Text
 from hwr.language.tokens import detokenize, is_word, tokenize, tokenize_with_spaces
-from hwr.text import graphemes, normalize
+from hwr.support.text import graphemes, normalize
 
 
 @pytest.mark.parametrize(

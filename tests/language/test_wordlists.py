@@ -1,7 +1,7 @@
 import pytest
 
-from hwr.errors import InputError
 from hwr.language.wordlists import read_word_list
+from hwr.support.errors import InputError
 
 
 @pytest.mark.parametrize(

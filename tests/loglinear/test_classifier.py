@@ -9,8 +9,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import hwr.loglinear
-from hwr.errors import InputError
 from hwr.loglinear import LogLinearClassifier
+from hwr.support.errors import InputError
 
 
 @pytest.mark.parametrize("solver", ["lbfgs", "minibatch"])

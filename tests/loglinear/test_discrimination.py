@@ -6,13 +6,13 @@ from scipy import sparse
 from scipy.optimize import linprog
 from scipy.special import log_softmax
 
-from hwr.errors import InputError
 from hwr.loglinear import (
     Histories,
     maximize_bounded_discrimination,
     maximize_discrimination,
     maximize_likelihood,
 )
+from hwr.support.errors import InputError
 
 seeds = st.integers(0, 10**6)
 criteria = st.sampled_from(["d1", "d2"])

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from hwr.errors import InputError
 from hwr.features.polynomial import expand
 from hwr.loglinear.fitting import fit
 from hwr.loglinear.model import LogLinear
+from hwr.support.errors import InputError
 
 quadratic = partial(expand, degree=2)
 

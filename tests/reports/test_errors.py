@@ -6,7 +6,7 @@ from PIL import Image
 
 import hwr
 from hwr.cli import main
-from scripts.render_examples import EXAMPLES, PAGE
+from scripts.figures.render_examples import EXAMPLES, PAGE
 from tests.rendering import render_line
 
 

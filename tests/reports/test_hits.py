@@ -8,7 +8,7 @@ from PIL import Image
 import hwr
 from hwr.cli import main
 from hwr.indexing.hits import Hit, HitPart
-from scripts.render_examples import EXAMPLES
+from scripts.figures.render_examples import EXAMPLES
 
 BOX = (400, 100, 480, 130)
 

@@ -9,10 +9,10 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 
 import hwr
 from hwr.cli import main
-from hwr.corpus.collection import read_collection
-from hwr.corpus.records import Line, Page
-from hwr.pages import cut_page
-from scripts.render_examples import alto
+from hwr.collection.inputs import read_collection
+from hwr.document.page import Line, Page
+from hwr.recognition.cutting import cut_page
+from scripts.figures.render_examples import alto
 from tests.rendering import render_line, render_page, sentences, write_manifest
 
 HOSTILE = "</textarea><script>document.title=1</script> <!-- end of lines --> =1+1 \"&amp;' {{x}}"

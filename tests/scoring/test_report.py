@@ -2,9 +2,9 @@ import runpy
 
 import pytest
 
-from hwr.corpus.iam import read_transcripts
-from hwr.errors import InputError
+from hwr.formats.iam import read_transcripts
 from hwr.scoring.report import score
+from hwr.support.errors import InputError
 
 PAGE = """<PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15">
 <Page imageFilename="p.jpg" imageWidth="99" imageHeight="99"><TextRegion id="r">{}</TextRegion>

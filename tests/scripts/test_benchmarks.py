@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hwr.errors import InputError
+from hwr.decoder.settings import SearchSettings
 from hwr.hmm.baseline import Baseline
 from hwr.hmm.mixtures import single_gaussians
 from hwr.hmm.topology import SPACE, Topology
 from hwr.language.building import build_word_model
-from hwr.model import Model
-from hwr.search.settings import SearchSettings
+from hwr.model.model import Model
+from hwr.support.errors import InputError
 from scripts.benchmarks.bench import Point, run
 from scripts.benchmarks.search import matched, our_tokens, plain_decoder
 from scripts.benchmarks.training import line_model

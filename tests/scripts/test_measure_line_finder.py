@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from hwr.corpus.records import Line
-from scripts.measure_line_finder import judge, measure
+from hwr.document.page import Line
+from scripts.figures.measure_line_finder import judge, measure
 
 
 def box(left, right, y):

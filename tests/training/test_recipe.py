@@ -8,7 +8,7 @@ from PIL import Image
 import hwr
 from hwr.cli import main
 from hwr.language.building import build_word_model
-from hwr.modelfile import load_model
+from hwr.model.file import load_model
 from hwr.training import convolutional
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.language import LanguageRecipe, candidates

@@ -10,10 +10,10 @@ import pytest
 
 import hwr
 from hwr.cli import main
-from hwr.corpus.marks import MarkRules
+from hwr.decoder.search import Decoder
+from hwr.document.marks import MarkRules
 from hwr.language.second import read_second_model
-from hwr.modelfile import load_model, save_model
-from hwr.search.decoder import Decoder
+from hwr.model.file import load_model, save_model
 from hwr.training.devset import DevSet
 from hwr.training.samples import Survey, read_samples
 from hwr.training.tuning import WEIGHTS, nbest_lists

@@ -9,12 +9,12 @@ from functools import partial
 import numpy as np
 import torch
 
-from hwr.arrays import Array
-from hwr.emissions import HybridEmissions, log_prior_from_counts
 from hwr.features.convolution import ConvolutionalMap
 from hwr.hmm.competitors import unit_bigram
 from hwr.imaging.normalization import COLUMN_MULTIPLE
-from hwr.parallel import available_cores, single_threaded_libraries
+from hwr.model.emissions import HybridEmissions, log_prior_from_counts
+from hwr.support.arrays import Array
+from hwr.support.threads import available_cores, single_threaded_libraries
 from hwr.training.batches import Batch, Plan, make_batch, plan_epoch
 from hwr.training.criterion import Criterion, Lesson, imitate
 from hwr.training.neural.network import Network

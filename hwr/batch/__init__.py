@@ -1,1 +1,0 @@
-"""Work on whole collections: on threads or a cluster, and with results that are never lost."""

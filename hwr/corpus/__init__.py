@@ -1,1 +1,0 @@
-"""Lines and pages, and one reader for each format that holds them."""

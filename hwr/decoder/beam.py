@@ -1,0 +1,363 @@
+"""Time-synchronous Viterbi beam search.
+
+Each frame moves hypotheses through four sets:
+
+    active ──stay, step, skip──────────────────────────────────────► upcoming
+       └─leave a grapheme─► exits ──next letter────────────────────► upcoming
+                              └─end a token─► ends ──gap, first letter─► upcoming
+
+`ends` are the nodes of the lattice. A token is read along the prefix tree, or, as <unk>, spelled
+letter by letter. `reference.py` defines the same scores without any of this machinery.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hwr.decoder import hypotheses
+from hwr.decoder.graph import Graph, left_row
+from hwr.decoder.hypotheses import GAP, HypothesisSet, clear, find_or_add, is_full
+from hwr.decoder.lattice import EDGE, LETTER, NODE, SPELLED, WHITE_SPACE, Lattice
+from hwr.decoder.lookahead import empty_cache, look_ahead
+from hwr.hmm.topology import SPACE
+from hwr.language.ngram import advance
+from hwr.support.arrays import Array
+from hwr.support.jit import inner_kernel, lean_kernel
+
+Hypothesis = Any
+"""A record of type HYPOTHESIS."""
+
+_PROGRESS = np.dtype(
+    [("floor", np.float64), ("beam", np.float64), *[(name, np.int64) for name in Lattice._fields]]
+)
+_END_BEAM = 0.75
+"""Token ends have paid all their language score, so a narrower beam serves among them."""
+
+
+class Weights(NamedTuple):
+    lm_scale: float
+    spelling_scale: float
+    word_penalty: float
+    unknown_penalty: float
+    beam: float
+    max_active: int
+
+
+class Workspace(NamedTuple):
+    """All the memory of one search, reused from line to line."""
+
+    even: HypothesisSet
+    odd: HypothesisSet
+    exits: HypothesisSet
+    ends: HypothesisSet
+    lattice: Lattice
+    progress: Array
+    """One record: the least score worth keeping, and how much of the lattice is filled."""
+    lookahead_cache: Array
+    histogram: Array
+
+
+def new_workspace(capacity: int, lattice_capacity: int) -> Workspace:
+    even, odd, exits, ends = (hypotheses.empty_set(capacity) for _ in range(4))
+    lattice = Lattice(*(np.zeros(lattice_capacity, kind) for kind in (NODE, EDGE, LETTER)))
+    progress = np.zeros(1, _PROGRESS)
+    return Workspace(
+        even, odd, exits, ends, lattice, progress, empty_cache(), hypotheses.empty_histogram()
+    )
+
+
+DONE, SETS_FULL, LATTICE_FULL = range(3)
+
+
+@lean_kernel
+def search(
+    graph: Graph, weights: Weights, work: Workspace, scores: Array, ranked: Array, history: int
+) -> int:
+    """Fill `work.lattice` from scores[frames, states]. Returns DONE, or what must be larger.
+
+    ranked[t] lists the units by the score of their first state, best first.
+    """
+    progress = work.progress[0]
+    active, upcoming = work.even, work.odd
+    _begin_line(graph, work, history)
+    for frame in range(len(scores) + 1):
+        if max(progress.nodes, progress.edges, progress.letters) + 2 * len(active.items) > len(
+            work.lattice.edges
+        ):
+            return LATTICE_FULL
+        # After the last frame, tokens only end.
+        is_over = frame == len(scores)
+        row, order = scores[frame - is_over], ranked[frame - is_over]
+        best_letter = row[graph.first_state[order[1] if order[0] == SPACE else order[0]]]
+
+        progress.floor, progress.beam = -np.inf, weights.beam
+        if frame > 0:
+            _continue_graphemes(graph, weights, work, active, upcoming, row, is_over)
+        for index in range(work.exits.size[0]):
+            leaving = work.exits.items[index]
+            # What scores less cannot enter any grapheme in this frame; a gap has no gap after it.
+            entry = best_letter if leaving.place == GAP else max(best_letter, row[SPACE])
+            least = -np.inf if is_over else progress.floor - entry + min(weights.word_penalty, 0.0)
+            if leaving.score > least:
+                _end_token(graph, weights, work, leaving, frame, least)
+                if not is_over:
+                    _next_letters(graph, weights, work, upcoming, leaving, row, order)
+        if not is_over:
+            _start_tokens(graph, weights, work, upcoming, row, order)
+
+        if (
+            is_full(upcoming)
+            or is_full(work.exits)
+            or progress.letters == len(work.lattice.letters)
+        ):
+            return SETS_FULL if progress.letters < len(work.lattice.letters) else LATTICE_FULL
+        clear(active)
+        clear(work.exits)
+        clear(work.ends)
+        active, upcoming = upcoming, active
+    return DONE
+
+
+@inner_kernel
+def _begin_line(graph: Graph, work: Workspace, history: int) -> None:
+    clear(work.even)
+    clear(work.odd)
+    clear(work.exits)
+    clear(work.ends)
+    progress, node = work.progress[0], work.lattice.nodes[0]
+    progress.nodes, progress.edges, progress.letters = 1, 0, 0
+    node.frame, node.score, node.left_class, node.spaced = 0, 0.0, len(graph.spacing) - 1, 0
+    start = work.ends.items[find_or_add(work.ends, history, node.left_class, 0, 0)]
+    start.score, start.origin = 0.0, 0
+
+
+@inner_kernel
+def _continue_graphemes(
+    graph: Graph,
+    weights: Weights,
+    work: Workspace,
+    active: HypothesisSet,
+    upcoming: HypothesisSet,
+    row: Array,
+    is_over: bool,
+) -> None:
+    """Prune, move within each grapheme, and collect in `exits` the hypotheses that may leave it."""
+    progress = work.progress[0]
+    best = hypotheses.best_index(active)
+    leader = active.items[best]
+    beam = hypotheses.beam_for_at_most(
+        active, leader.score, weights.beam, weights.max_active, work.histogram
+    )
+    # Letting the next frame run a little wider than this one lets a narrowed beam recover.
+    progress.beam = min(weights.beam, 1.15 * beam)
+    progress.floor = np.inf if is_over else leader.score + row[leader.state] - progress.beam
+    # No beam can part hypotheses that tie, so their number has a hard limit too.
+    allowance = 2 * weights.max_active
+    for index in range(active.size[0]):
+        item = active.items[index]
+        if not is_over and index != best and (item.score < leader.score - beam or allowance <= 0):
+            continue
+        allowance -= 1
+        unit = graph.unit_of_state[item.state]
+        stop = graph.first_state[unit + 1]
+        for state in range(item.state, min(item.state + 2, stop) + 1):
+            score = item.score - (graph.skip_penalty if state == item.state + 2 else 0.0)
+            if state == stop:
+                _offer(work.exits, item, unit, score)
+            elif _survives(progress, score + row[state]):
+                _offer(upcoming, item, state, score + row[state])
+
+
+@inner_kernel
+def _survives(progress: Any, score: float) -> bool:
+    """Whether a score lies within the beam, which it raises if it is the best so far."""
+    if score <= progress.floor:
+        return False
+    progress.floor = max(progress.floor, score - progress.beam)
+    return True
+
+
+@inner_kernel
+def _offer(group: HypothesisSet, item: Hypothesis, state: int, score: float) -> None:
+    """Add `item` in another state, unless the set has a better one with the same future."""
+    target = group.items[find_or_add(group, item.history, item.place, state, item.letters)]
+    if score > target.score:
+        target.score, target.language = score, item.language
+        target.origin, target.spelling = item.origin, item.spelling
+
+
+@inner_kernel
+def _with_letter(letters: int, unit: int) -> int:
+    return (letters * 16_777_619 + unit + 1) & 0x7FFFFFFF
+
+
+@inner_kernel
+def _next_letters(
+    graph: Graph,
+    weights: Weights,
+    work: Workspace,
+    upcoming: HypothesisSet,
+    leaving: Hypothesis,
+    row: Array,
+    order: Array,
+) -> None:
+    progress = work.progress[0]
+    if leaving.place > GAP:
+        tree = graph.tree
+        for node in range(tree.first_child[leaving.place], tree.first_child[leaving.place + 1]):
+            score = leaving.score + row[graph.first_state[tree.unit[node]]]
+            if score > progress.floor:
+                _enter_node(graph, weights, work, upcoming, leaving, node, score)
+    elif leaving.place < GAP:
+        for rank in range(len(order)):
+            score = leaving.score + row[graph.first_state[order[rank]]]
+            if score <= progress.floor:
+                break
+            _spell(graph, weights, work, upcoming, leaving, ~leaving.place, order[rank], score)
+
+
+@inner_kernel
+def _enter_node(
+    graph: Graph,
+    weights: Weights,
+    work: Workspace,
+    upcoming: HypothesisSet,
+    before: Hypothesis,
+    node: int,
+    score: float,
+) -> None:
+    """Go on to a node of the tree, exchanging the look-ahead charged so far for the node's."""
+    history, unit = before.history, graph.tree.unit[node]
+    language = look_ahead(
+        graph.ngram, graph.ngram_maxima, graph.tree, work.lookahead_cache, history, node
+    )
+    score += weights.lm_scale * (language - before.language)
+    if _survives(work.progress[0], score):
+        letters = _with_letter(before.letters, unit)
+        item = upcoming.items[
+            find_or_add(upcoming, history, node, graph.first_state[unit], letters)
+        ]
+        if score > item.score:
+            item.score, item.language, item.origin, item.spelling = (
+                score,
+                language,
+                before.origin,
+                -1,
+            )
+
+
+@inner_kernel
+def _spell(
+    graph: Graph,
+    weights: Weights,
+    work: Workspace,
+    upcoming: HypothesisSet,
+    before: Hypothesis,
+    speller_state: int,
+    unit: int,
+    score: float,
+) -> None:
+    """Add a letter to a word outside the lexicon."""
+    progress = work.progress[0]
+    if graph.speller_letter[unit] < 0 or progress.letters == len(work.lattice.letters):
+        return
+    log_prob, speller_state = advance(graph.speller, speller_state, graph.speller_letter[unit])
+    score += weights.spelling_scale * log_prob
+    if _survives(progress, score):
+        state, letters = graph.first_state[unit], _with_letter(before.letters, unit)
+        item = upcoming.items[find_or_add(upcoming, before.history, ~speller_state, state, letters)]
+        if score > item.score:
+            item.score, item.language, item.origin = score, before.language, before.origin
+            item.spelling, progress.letters = progress.letters, progress.letters + 1
+            letter = work.lattice.letters[item.spelling]
+            letter.unit, letter.previous = unit, before.spelling
+
+
+@inner_kernel
+def _end_token(
+    graph: Graph, weights: Weights, work: Workspace, leaving: Hypothesis, frame: int, least: float
+) -> None:
+    """If a token or a gap can end here, settle its language score and record it in the lattice."""
+    score, language, history = leaving.score, leaving.language, leaving.history
+    origin, letters = work.lattice.nodes[leaving.origin], leaving.letters
+    left_class = left_row(graph.spacing, graph.spacing_class[leaving.state], origin.spaced)
+    if leaving.place == GAP:
+        word, left_class, letters = WHITE_SPACE, leaving.letters, 0
+    elif leaving.place < GAP:
+        word = SPELLED
+        score += (
+            weights.spelling_scale * advance(graph.speller, ~leaving.place, graph.speller_end)[0]
+        )
+    else:
+        word = graph.tree.word[leaving.place]
+        if word < 0:
+            return
+        language, history = advance(graph.ngram, history, word)
+        score += weights.lm_scale * (language - leaving.language)
+    if score <= least:
+        return
+
+    progress, spaced = work.progress[0], int(word == WHITE_SPACE)
+    end = work.ends.items[find_or_add(work.ends, history, left_class, spaced, 0)]
+    if end.score == -np.inf:
+        end.origin, progress.nodes = progress.nodes, progress.nodes + 1
+    if score > end.score:
+        node = work.lattice.nodes[end.origin]
+        end.score = node.score = score
+        node.frame, node.edge, node.left_class, node.spaced = (
+            frame,
+            progress.edges,
+            left_class,
+            spaced,
+        )
+    edge = work.lattice.edges[progress.edges]
+    progress.edges += 1
+    edge.source, edge.target, edge.word = leaving.origin, end.origin, word
+    edge.letters, edge.spelling, edge.language = letters, leaving.spelling, language
+    edge.score = score - origin.score
+
+
+@inner_kernel
+def _start_tokens(
+    graph: Graph,
+    weights: Weights,
+    work: Workspace,
+    upcoming: HypothesisSet,
+    row: Array,
+    order: Array,
+) -> None:
+    """From each of this frame's nodes, begin a gap, a word of the tree, or a spelled word."""
+    progress = work.progress[0]
+    least = work.ends.items[hypotheses.best_index(work.ends)].score - _END_BEAM * weights.beam
+    for index in range(work.ends.size[0]):
+        end = work.ends.items[index]
+        if end.score < least:
+            continue
+        left_class, spaced = end.place, end.state
+        end.language, end.spelling, end.letters = 0.0, -1, spaced
+        if not spaced and _survives(progress, end.score + row[SPACE]):
+            # The class before a gap decides its future, so it takes the place of the letters.
+            gap = upcoming.items[find_or_add(upcoming, end.history, GAP, SPACE, left_class)]
+            if end.score + row[SPACE] > gap.score:
+                gap.score, gap.language, gap.origin = end.score + row[SPACE], 0.0, end.origin
+        for spelled in range(1 + (graph.unknown_word >= 0)):
+            base = end.score - weights.word_penalty
+            if spelled:
+                end.language, end.history = advance(graph.ngram, end.history, graph.unknown_word)
+                base += weights.lm_scale * end.language - weights.unknown_penalty
+            for rank in range(len(order)):
+                unit = order[rank]
+                score = base + row[graph.first_state[unit]]
+                if score <= progress.floor:
+                    break
+                score += (
+                    weights.lm_scale * graph.spacing[left_class, graph.spacing_class[unit], spaced]
+                )
+                if score <= progress.floor:
+                    continue
+                if spelled:
+                    _spell(graph, weights, work, upcoming, end, graph.speller_start, unit, score)
+                elif graph.tree.root_child[unit] >= 0:
+                    _enter_node(
+                        graph, weights, work, upcoming, end, graph.tree.root_child[unit], score
+                    )

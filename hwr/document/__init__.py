@@ -1,0 +1,1 @@
+"""Pages, regions, lines and words, as records. Nothing here reads or writes."""

@@ -1,0 +1,53 @@
+"""JSON Lines: one object, on one row, for each recognised line."""
+
+import json
+import math
+from dataclasses import asdict
+from typing import Any
+
+from hwr.document.page import Points
+from hwr.document.results import RecognizedLine, RecognizedPage, ScoreParts
+from hwr.formats.options import ExportOptions
+
+_DIGITS = 4
+
+
+def render(page: RecognizedPage, options: ExportOptions) -> bytes:
+    rows = (json.dumps(_line(item, page, options), ensure_ascii=False) for item in page.lines)
+    return "".join(f"{row}\n" for row in rows).encode(errors="backslashreplace")
+
+
+def _line(item: RecognizedLine, page: RecognizedPage, options: ExportOptions) -> dict[str, Any]:
+    result = item.transcription
+    words = [
+        {
+            "text": word.text,
+            "confidence": round(float(word.confidence), _DIGITS),
+            "box": [int(edge) for edge in word.box],
+            "alternatives": word.alternatives,
+        }
+        | ({"characters": list(map(asdict, word.characters))} if word.characters else {})
+        for word in result.words
+    ]
+    return {
+        "id": item.line.id,
+        "text": result.text,
+        "confidence": round(float(result.confidence), _DIGITS),
+        "page": page.page.id,
+        "polygon": _points(item.line.polygon),
+        "baseline": _points(item.line.baseline),
+        "words": words,
+        "score": _score(result.score),
+        "nbest": [{"text": entry.text, "score": _score(entry.score)} for entry in result.nbest],
+        "model": options.model,
+    } | ({"doubtful": True} if item.line.doubtful and item.line.text == result.text else {})
+
+
+def _points(points: Points | None) -> list[list[int]] | None:
+    return None if points is None else [[round(x), round(y)] for x, y in points]
+
+
+def _score(score: ScoreParts) -> dict[str, float | None]:
+    parts = {"total": score.total, **asdict(score)}
+    # JSON has no infinity.
+    return {k: round(float(v), _DIGITS) if math.isfinite(v) else None for k, v in parts.items()}

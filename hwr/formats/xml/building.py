@@ -1,0 +1,60 @@
+"""Building XML that is valid whatever the text and the input's ids."""
+
+import re
+from datetime import UTC, datetime
+
+from lxml import etree
+
+from hwr.document.layout import UniqueNames
+from hwr.document.page import Points
+from hwr.formats.xml.parsing import Element
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# The letters on which all editions of XML agree, in the scripts that ids are written in.
+_NOT_IN_ID = re.compile(r"[^-.0-9A-Z_a-zÀ-ÖØ-öø-ıΑ-ΡΣ-ώА-яא-תء-غف-ي一-龥]")
+_SCHEMA_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance"
+
+
+class Ids(UniqueNames):
+    """Hands out valid XML ids, changing only those that need it."""
+
+    def claim(self, wanted: str) -> str:
+        valid = _NOT_IN_ID.sub("_", wanted)
+        return super().claim(valid if valid[:1].isalpha() or valid[:1] == "_" else f"_{valid}")
+
+
+def document(tag: str, namespace: str, schema: str) -> Element:
+    root = etree.Element(f"{{{namespace}}}{tag}", nsmap={None: namespace, "xsi": _SCHEMA_INSTANCE})
+    root.set(f"{{{_SCHEMA_INSTANCE}}}schemaLocation", f"{namespace} {schema}")
+    return root
+
+
+def add(parent: Element, tag: str, text: str | None = None, /, **attributes: object) -> Element:
+    """Append an element in the parent's namespace. Attributes that are None are left out."""
+    element = etree.SubElement(parent, etree.QName(etree.QName(parent).namespace, tag))
+    element.text = None if text is None else _legal(text)
+    for name, value in attributes.items():
+        if value is not None:
+            element.set(name, _legal(str(value)))
+    return element
+
+
+def serialize(root: Element, doctype: str | None = None) -> bytes:
+    options = {"xml_declaration": True, "encoding": "UTF-8", "pretty_print": True}
+    return bytes(etree.tostring(root, doctype=doctype, **options))
+
+
+def points(polygon: Points, separator: str = ",") -> str:
+    return " ".join(f"{x}{separator}{y}" for x, y in polygon)
+
+
+def confidence(value: float | None) -> str | None:
+    return None if value is None else f"{min(1.0, max(0.0, value)):.4f}"
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _legal(text: str) -> str:
+    return _FORBIDDEN.sub("\ufffd", text)

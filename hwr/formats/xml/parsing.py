@@ -1,0 +1,64 @@
+"""Parsing XML safely, and the numbers in it leniently."""
+
+import re
+from pathlib import Path
+from typing import TypeAlias
+
+from lxml import etree
+
+from hwr.document.page import Points
+from hwr.support.errors import InputError
+from hwr.support.files import read_bytes
+
+Element: TypeAlias = etree._Element
+
+MAX_XML_BYTES = 64 << 20
+
+
+def parse(path: Path) -> Element:
+    """Return the root, without namespaces, so that every version of a format reads alike."""
+    parser = etree.XMLParser(
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        root = etree.fromstring(read_bytes(path, MAX_XML_BYTES).lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"{path}: the XML is damaged: {error.msg}") from error
+    declarations = root.getroottree().docinfo.internalDTD
+    if declarations is not None and (declarations.entities() or list(root.iter(etree.Entity))):
+        raise InputError(f"{path}: uses XML entities, which are never expanded")
+    for element in root.iter(etree.Element):
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def number(text: str | None) -> float | None:
+    """Return None for anything but a number of a size that a page could hold."""
+    try:
+        value = float(text or "")
+    except ValueError:
+        return None
+    return value if abs(value) < 1e9 else None
+
+
+def points(text: str | None) -> Points | None:
+    """Read `x,y x,y`, `x y x y` or `(x, y) (x, y)`; None if it is none of them."""
+    parsed = [number(item) for item in re.findall(r"[^\s,;()]+", text or "")]
+    values = [value for value in parsed if value is not None]
+    if not values or len(values) % 2 or len(values) != len(parsed):
+        return None
+    return tuple(zip(values[::2], values[1::2], strict=True))
+
+
+def size(width: str | None, height: str | None) -> tuple[float, float] | None:
+    across, down = number(width) or 0, number(height) or 0
+    return (across, down) if across >= 1 and down >= 1 else None
+
+
+def confidence(text: str | None) -> float | None:
+    value = number(text)
+    return value if value is not None and 0 <= value <= 1 else None

@@ -1,0 +1,42 @@
+"""A model's facts, for people to read."""
+
+from dataclasses import asdict
+
+from hwr.features.convolution import ConvolutionalMap
+from hwr.language.model import LanguageModel
+from hwr.language.ngram import MARKERS
+from hwr.model.emissions import Emissions, GaussianEmissions
+from hwr.model.model import Model
+
+
+def describe(model: Model) -> dict[str, str]:
+    topology = model.topology
+    second = model.language.second
+    settings = {n: v for n, v in asdict(model.settings).items() if second or "second" not in n}
+    facts = {
+        "features": f"{model.emissions.name}, {_size(model.emissions)}",
+        "states": f"{topology.state_count:,} for {len(topology.alphabet):,} characters",
+        "alphabet": " ".join(sorted(topology.alphabet[1:])),
+        "language model": _language(model.language),
+        **({"second language model": str(second)} if second else {}),
+        "search": ", ".join(f"{name} {value:.4g}" for name, value in settings.items()),
+    }
+    return facts | ({"marks": str(model.marks)} if model.marks else {}) | dict(model.about)
+
+
+def _size(emissions: Emissions) -> str:
+    if isinstance(emissions, GaussianEmissions):
+        return f"{len(emissions.mixtures.means):,} densities"
+    weights = emissions.classifier.weights.size
+    if isinstance(emissions.features, ConvolutionalMap):
+        weights += sum(layer.weights.size for layer in emissions.features.layers)
+    return f"{weights:,} weights"
+
+
+def _language(language: LanguageModel) -> str:
+    ngram = language.ngram
+    kind = f"{ngram.order}-gram of {language.unit}, {ngram.size:,} entries"
+    if language.unit == "characters":
+        return kind
+    words = len(ngram.vocabulary) - len(MARKERS)
+    return f"{kind}, {words:,} words, {'open' if language.speller else 'closed'} vocabulary"

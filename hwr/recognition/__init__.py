@@ -1,0 +1,1 @@
+"""From a page in memory to scored lines, and from those to text."""

@@ -1,0 +1,39 @@
+"""A line that is ready for a model: its normalised ink, and the way back to the page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwr.document.results import Box
+from hwr.imaging.normalization import NormalizedLine, normalize_line
+from hwr.recognition.cutting import CutLine
+from hwr.support.errors import InputError
+
+
+@dataclass(frozen=True)
+class PreparedLine:
+    cut: CutLine
+    normalized: NormalizedLine
+    image_size: tuple[int, int]
+
+    def boxes(self, spans: Sequence[tuple[int, int]]) -> list[Box]:
+        """The box around the ink of each (start, stop) of normalised columns, on the page."""
+        if not spans:
+            return []
+        outlines = self.normalized.outlines(np.array(spans, np.int64))
+        points = self.cut.to_page(outlines.reshape(-1, 2)).reshape(outlines.shape)
+        limit = np.array(self.image_size)
+        low = np.clip(np.floor(points.min(axis=1)), 0, limit - 1)
+        high = np.clip(np.ceil(points.max(axis=1)) + 1, low + 1, limit)
+        return [tuple(box) for box in np.hstack([low, high]).astype(int).tolist()]
+
+
+def prepare_line(cut: CutLine, page_size: tuple[int, int] | None = None) -> PreparedLine | None:
+    """None if the line is blank."""
+    try:
+        normalized = normalize_line(cut.pixels, cut.mask)
+    except InputError as error:
+        raise InputError(f"{cut.line.id}: {error}") from error
+    size = page_size or (cut.pixels.shape[1], cut.pixels.shape[0])
+    return PreparedLine(cut, normalized, size) if normalized else None

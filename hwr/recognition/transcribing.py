@@ -1,0 +1,68 @@
+"""From the search's paths to the records that users get."""
+
+from collections.abc import Sequence
+
+from hwr.decoder.confidence import clues, confidences
+from hwr.decoder.search import Path, SearchResult
+from hwr.document.results import Reading, ScoreParts, Transcription, Word
+from hwr.language.model import SPACE_TOKEN, LanguageModel
+from hwr.language.tokens import tokenize
+from hwr.model.model import Model
+from hwr.recognition.lines import PreparedLine
+from hwr.support.arrays import Array
+from hwr.support.text import graphemes, is_right_to_left, logical_order, logical_words
+
+
+def history_after(text: str, language: LanguageModel) -> list[str]:
+    """The tokens with which the search starts on the line below `text`."""
+    # Right-to-left lines are searched from their end, which does not adjoin the line before.
+    text = "" if is_right_to_left(text) else text
+    if language.unit == "words":
+        return tokenize(text)[-language.ngram.order :]
+    letters = graphemes(text + " ")[-language.ngram.order :]
+    return [SPACE_TOKEN if letter == " " else letter for letter in letters]
+
+
+def transcription(
+    model: Model, line: PreparedLine, scores: Array, result: SearchResult, nbest: int
+) -> Transcription:
+    paths = result.nbest(nbest) if nbest else [result.best()]
+    best, step = paths[0], model.emissions.columns_per_frame
+    chances = confidences(clues(result, best, scores), model.calibration).tolist()
+    spans, rivals = _spans(best), [_spans(path) for path in paths[1:]]
+    boxes = line.boxes([(step * start, step * stop) for _, start, stop in spans])
+    words = []
+    for index, text in logical_words([text for text, _, _ in spans]):
+        visual, start, stop = spans[index]
+        others = dict.fromkeys(_text_between(rival, start, stop) for rival in rivals)
+        alternatives = tuple(logical_order(other) for other in others if other not in ("", visual))
+        words.append(Word(text, (start, stop), boxes[index], chances[index], alternatives))
+    readings = [Reading(logical_order(path.text), _score_parts(model, path)) for path in paths]
+    return Transcription(
+        readings[0].text,
+        tuple(words),
+        sum(chances) / len(chances) if chances else 1.0,
+        readings[0].score,
+        tuple(readings[:nbest]),
+    )
+
+
+def _spans(path: Path) -> list[tuple[str, int, int]]:
+    return [("".join(t.text for t in word), word[0].start, word[-1].stop) for word in path.words()]
+
+
+def _text_between(spans: Sequence[tuple[str, int, int]], start: int, stop: int) -> str:
+    """The words that share with these frames at least half of the shorter of the two."""
+    return " ".join(
+        text
+        for text, first, last in spans
+        if 2 * (min(last, stop) - max(first, start)) >= min(last - first, stop - start)
+    )
+
+
+def _score_parts(model: Model, path: Path) -> ScoreParts:
+    terms, settings = path.terms, model.settings
+    ngram, speller = settings.lm_scale * terms.language, settings.spelling_scale * terms.spelling
+    word_lm, character_lm = (ngram, speller) if model.language.unit == "words" else (0.0, ngram)
+    penalties, second_lm = -terms.penalties(settings), terms.rescoring(settings)
+    return ScoreParts(terms.optical, word_lm, character_lm, penalties, second_lm)

@@ -1,0 +1,1 @@
+"""The line finder that needs no training."""

@@ -1,0 +1,1 @@
+"""What any part may need: files, kernels, threads, progress and text."""

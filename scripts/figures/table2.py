@@ -1,0 +1,211 @@
+"""Reproduce Table 2 of Wiesler and Ney (2011): L-BFGS on IAM under each normalisation and start.
+
+    python -m scripts.figures.table2 work/iam [--full] [--plot PNG]
+
+It needs the manifests and gmm.hwr from `python -m scripts.recipes.iam --systems gmm`. Each
+finished run is kept in that folder, so the same command goes on where it was stopped.
+"""
+
+import argparse
+import hashlib
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from hwr.decoder.search import Decoder
+from hwr.document.marks import MarkRules
+from hwr.features.polynomial import expand
+from hwr.hmm.baseline import Baseline, align_all
+from hwr.loglinear.fitting import fit
+from hwr.loglinear.model import LogLinear
+from hwr.loglinear.normalization import Normalization
+from hwr.model.emissions import HybridEmissions, PolynomialMap, log_prior_from_counts
+from hwr.model.file import load_model
+from hwr.scoring.errors import error_rates
+from hwr.support.arrays import Array
+from hwr.support.files import atomic_write
+from hwr.training.checkpoints import Checkpoints
+from hwr.training.devset import DevSet
+from hwr.training.frames import frames_of
+from hwr.training.samples import Samples, Survey, read_samples, some_runs
+from hwr.training.tuning import starting_settings
+
+
+class Run(NamedTuple):
+    degree: int
+    normalization: Normalization
+    start: str
+    """zero, random, or lower: from the standardised model of one degree less."""
+
+    def lower(self) -> "Run":
+        return Run(self.degree - 1, "standardize", "zero" if self.degree == 2 else "lower")
+
+
+class Budget(NamedTuple):
+    iterations: int
+    cubic_iterations: int
+    every: int
+    """One training frame in so many is used."""
+    lines: int
+    """Of dev, and of test."""
+
+
+class Outcome(NamedTuple):
+    classifier: LogLinear
+    losses: list[float]
+
+
+SMALL, FULL = Budget(20, 4, 4, 150), Budget(200, 200, 1, 3000)
+# The paper's WERs on dev and test.
+PAPER = {
+    Run(1, "none", "zero"): "49.9 / 60.1",
+    Run(1, "none", "random"): "68.3 / 75.5",
+    Run(1, "standardize", "zero"): "49.7 / 58.9",
+    Run(1, "standardize", "random"): "48.9 / 58.5",
+    Run(2, "none", "zero"): "32.4 / 40.2",
+    Run(2, "none", "random"): "over 100",
+    Run(2, "standardize", "zero"): "30.2 / 38.5",
+    Run(2, "standardize", "random"): "34.4 / 41.3",
+    Run(2, "standardize", "lower"): "26.8 / 33.1",
+    Run(2, "whiten", "zero"): "25.1 / 31.6",
+    Run(2, "whiten", "random"): "25.9 / 32.3",
+    Run(3, "standardize", "lower"): "23.0 / 27.4",
+}
+# What the paper left for future work, from the same start as its own cubic model.
+CUBIC_WHITENED = Run(3, "whiten", "lower")
+
+
+class _BudgetSpentError(Exception):
+    pass
+
+
+class Experiment:
+    def __init__(self, folder: Path, budget: Budget) -> None:
+        self.folder, self.budget, self.gmm = folder, budget, load_model(folder / "gmm.hwr")
+        self.saved = Checkpoints(folder / "table2-{}-{}-{}-{}".format(*budget))
+        self.saved.fingerprint = hashlib.sha256((folder / "gmm.hwr").read_bytes()).hexdigest()
+
+    @cached_property
+    def data(self) -> tuple[Array, Array]:
+        """Frames, and their states by the Gaussian system."""
+        if saved := self.saved.load("frames"):
+            return saved.arrays["frames"], saved.arrays["states"]
+        topology, emissions = self.gmm.topology, self.gmm.emissions
+        samples = read_samples(self.folder / "train.tsv", MarkRules(), Survey())
+        frames = frames_of(samples, emissions.pca, None, None)
+        units = [topology.units(line.graphemes) for line in samples.lines]
+        alignments = align_all(Baseline(topology, emissions.mixtures, 0), frames, units, None)
+        states = np.concatenate([alignment.states for alignment in alignments])
+        step = self.budget.every
+        arrays = {"frames": frames.rows[::step].copy(), "states": states[::step].copy()}
+        self.saved.save("frames", {}, arrays)
+        return arrays["frames"], arrays["states"]
+
+    @cached_property
+    def folds(self) -> list[Samples]:
+        paths = (self.folder / f"{fold}.tsv" for fold in ("dev", "test"))
+        whole = (read_samples(path, MarkRules(), Survey(), keep_all=True) for path in paths)
+        return [fold.select(some_runs(fold.lines, self.budget.lines)) for fold in whole]
+
+    def outcome(self, run: Run) -> Outcome:
+        name = "{}-{}-{}".format(*run)
+        if saved := self.saved.load(name):
+            return Outcome(LogLinear(**saved.arrays), saved.header["losses"])
+        outcome = self._train(run)
+        self.saved.save(name, {"losses": outcome.losses}, vars(outcome.classifier))
+        return outcome
+
+    def word_error_rates(self, run: Run) -> list[float]:
+        name = "{}-{}-{}-rates".format(*run)
+        if saved := self.saved.load(name):
+            return saved.header["rates"]
+        counts = np.bincount(self.data[1], minlength=self.gmm.topology.state_count)
+        features = PolynomialMap(self.gmm.emissions.pca, run.degree)
+        emissions = HybridEmissions(
+            features, self.outcome(run).classifier, log_prior_from_counts(counts)
+        )
+        decoder, rates = Decoder(self.gmm.topology, self.gmm.language), []
+        settings = replace(starting_settings("poly"), max_active=1000)
+        for fold in self.folds:
+            texts = DevSet(fold, emissions, None).texts(decoder, settings)
+            pairs = zip((line.text for line in fold.lines), texts, strict=True)
+            rates.append(error_rates(pairs, "punctuation")[0])
+        self.saved.save(name, {"rates": rates}, {})
+        return rates
+
+    def _train(self, run: Run) -> Outcome:
+        start = self.outcome(run.lower()).classifier if run.start == "lower" else run.start
+        iterations = self.budget.cubic_iterations if run.degree == 3 else self.budget.iterations
+        losses, latest = [], []
+
+        def on_pass(_: int, loss: float, model: LogLinear) -> None:
+            losses.append(loss)
+            latest[:] = [model]
+            # A pass that the line search rejects repeats the loss, and is no iteration.
+            if len(set(losses)) > iterations:
+                raise _BudgetSpentError
+
+        with suppress(_BudgetSpentError):
+            fit(
+                *self.data,
+                self.gmm.topology.state_count,
+                passes=50 * iterations,
+                expand=partial(expand, degree=run.degree),
+                normalization=run.normalization,
+                solver="lbfgs",
+                initial=start,
+                on_pass=on_pass,
+            )
+        return Outcome(latest[0], losses)
+
+
+def plot(curves: dict[Run, list[float]], path: Path) -> None:
+    figure = Figure(figsize=(11, 4.6), layout="constrained")
+    colors = {"none": "C2", "standardize": "C1", "whiten": "C0"}
+    styles = {"zero": "-", "random": ":", "lower": "--"}
+    for degree, axes in enumerate(figure.subplots(1, 3), 1):
+        for run, losses in curves.items():
+            if run.degree == degree:
+                label, color = f"{run.normalization}, {run.start}", colors[run.normalization]
+                axes.plot(
+                    range(1, len(losses) + 1), losses, styles[run.start], c=color, label=label
+                )
+        axes.set(xlabel="passes", ylabel="training loss", title=f"degree {degree}")
+        axes.set_yscale("log" if degree < 3 else "linear")
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("{x:g}")
+        axes.legend(
+            frameon=False, fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2
+        )
+    with atomic_write(path) as stream:
+        figure.savefig(stream, format="png")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path, help="the output of scripts.recipes.iam")
+    parser.add_argument("--full", action="store_true", help="200 iterations, all frames and lines")
+    parser.add_argument("--budget", type=int, nargs=4, default=SMALL, metavar=Budget._fields)
+    parser.add_argument("--plot", type=Path, help="draw loss against passes to this PNG file")
+    options = parser.parse_args()
+    experiment = Experiment(options.folder, FULL if options.full else Budget(*options.budget))
+
+    print("| degree | normalisation | start | passes | loss | WER, dev / test | paper |")
+    print("|--:|---|---|--:|--:|--:|--:|")
+    curves = {}
+    for run in [*PAPER, CUBIC_WHITENED]:
+        losses = curves[run] = experiment.outcome(run).losses
+        rates = "{:.1f} / {:.1f}".format(*experiment.word_error_rates(run))
+        cells = [*run, len(losses), f"{losses[-1]:.3f}", rates, PAPER.get(run, "–")]
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+    if options.plot:
+        plot(curves, options.plot)
+
+
+if __name__ == "__main__":
+    main()

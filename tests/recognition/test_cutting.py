@@ -1,0 +1,81 @@
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from hwr import segmenting
+from hwr.document.page import Line, Page
+from hwr.recognition.cutting import cut_image, cut_page
+from hwr.support.errors import InputError
+from tests.layouts import write, write_page_image
+
+
+@pytest.mark.parametrize(
+    "baseline",
+    [[(30, 80), (370, 150)], [(30, 100), (200, 120), (370, 100)], [(200, 280), (210, 30)]],
+    ids=["sloping", "curved", "upwards"],
+)
+def test_baseline_becomes_a_row_and_maps_back(tmp_path, baseline):
+    points = np.array(baseline)
+    page = np.full((300, 400), 200, np.uint8)
+    cv2.polylines(page, [points.astype(np.int32)], False, 0, 3)
+    Image.fromarray(page).save(tmp_path / "a.png")
+    along = (points[-1] - points[0]) / np.hypot(*(points[-1] - points[0]))
+    down = np.array([-along[1], along[0]])
+    polygon = np.vstack([points - 24 * down, (points + 8 * down)[::-1]])
+    record = Line("a#1", polygon=tuple(map(tuple, polygon)), baseline=tuple(baseline))
+
+    (line,) = cut_page(Page("a", (record,), tmp_path / "a.png")).lines
+
+    assert line.baseline_row == pytest.approx(24, abs=1.5)
+    assert np.abs(line.pixels[:, 3:-3].argmin(axis=0) - line.baseline_row).max() <= 2
+    ends = line.to_page(
+        np.array([[0, line.baseline_row], [line.pixels.shape[1] - 1, line.baseline_row]])
+    )
+    assert np.abs(ends - points[[0, -1]]).max() <= 1.5
+
+
+def test_mask_follows_the_polygon_and_pixels_outside_stay(tmp_path):
+    image = write_page_image(tmp_path / "a.png")
+    record = Line("a#1", polygon=((20, 20), (380, 20), (20, 60)))
+    (line,) = cut_page(Page("a", (record,), image)).lines
+    assert np.array_equal(line.pixels, np.asarray(Image.open(image))[20:61, 20:381])
+    assert line.mask[5, 5] and not line.mask[25, 330]
+
+
+def test_unreadable_line_image_costs_only_its_line(tmp_path):
+    images = write(tmp_path / "bad.png", "x"), write_page_image(tmp_path / "good.png")
+    cut = cut_page(Page("p", tuple(Line(path.name, image=path) for path in images)))
+    assert [item.line.id for item in cut.lines] == ["good.png"]
+    assert "bad.png" in cut.problems[0]
+
+
+@pytest.mark.parametrize(
+    ("layout", "looks_like_a_line", "number", "expected"),
+    [
+        ("auto", True, None, "a"),
+        ("auto", False, None, "a#line1"),
+        ("line", False, None, "a"),
+        ("page", True, None, "a#line1"),
+        ("page", True, 2, "a-line1"),
+    ],
+)
+def test_bare_image_is_a_line_or_a_page(
+    tmp_path, monkeypatch, layout, looks_like_a_line, number, expected
+):
+    found = ((20, 20), (380, 20), (380, 60), (20, 60)), ((20, 50), (380, 50))
+    monkeypatch.setattr(segmenting, "is_single_line", lambda grey: looks_like_a_line)
+    monkeypatch.setattr(segmenting, "find_lines", lambda grey: [found])
+    page = Page("a", image=write_page_image(tmp_path / "a.png"), number_in_file=number)
+    assert [item.line.id for item in cut_page(page, layout).lines] == [expected]
+
+
+def test_overlong_line_is_refused():
+    with pytest.raises(InputError, match="limit of 30,000 pixels"):
+        cut_image(np.full((4, 30_001), 255, np.uint8), "a", "line")
+
+
+def test_lines_cannot_claim_unbounded_memory(tmp_path):
+    lines = tuple(Line(str(n), polygon=((0, 0), (399, 0), (399, 299))) for n in range(1000))
+    cut = cut_page(Page("a", lines, write_page_image(tmp_path / "a.png")))
+    assert len(cut.lines) == 21 and "more than 20 times" in cut.problems[0]
