@@ -4,7 +4,6 @@ from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import NamedTuple
 
 from hwr.aligning import placing
 from hwr.aligning.dividing import Piece, divide
@@ -16,10 +15,9 @@ from hwr.document.page import Line, Page
 from hwr.document.results import RecognizedLine, RecognizedPage, Transcription
 from hwr.model.file import load_model
 from hwr.model.model import Model
-from hwr.recognition.cutting import CutLine, LayoutChoice, cut_page
-from hwr.recognition.lines import PreparedLine, prepare_line
+from hwr.recognition.cutting import LayoutChoice, cut_page
+from hwr.recognition.scoring import ScoredLine, score_lines
 from hwr.support.arrays import Array
-from hwr.support.errors import InputError
 from hwr.support.files import PathLike
 
 
@@ -79,46 +77,33 @@ def align_pages(
                 yield replace(result, page=page)
 
 
-class _Scored(NamedTuple):
-    prepared: PreparedLine
-    scores: Array
-
-
 class Aligner:
     def __init__(
         self, model: Model, transcripts: Mapping[str, str], layout: LayoutChoice = "auto"
     ) -> None:
         """`transcripts` holds normalised text by page id. Other pages keep their lines' text."""
-        self._emissions, self._prior_scale = model.emissions, model.settings.prior_scale
-        self._matcher = Matcher(model.topology)
+        self._optical, self._prior_scale = model.optical, model.first_language.settings.prior_scale
+        self._matcher = Matcher(model.optical.topology)
         self._transcripts, self._layout = transcripts, layout
 
     def align_page(self, page: Page) -> AlignedPage:
         cut, transcript = cut_page(page, self._layout), self._transcripts.get(page.id)
-        problems = list(cut.problems)
-        lines: list[tuple[Line, _Scored | None]] = []
-        for line in cut.lines:
-            try:
-                is_wanted = transcript is not None or line.line.text
-                lines.append((line.line, self._score(line, cut.size) if is_wanted else None))
-            except InputError as error:
-                problems.append(str(error))
+        lines = [
+            (line, scored and scored._replace(scores=self._forgiving(scored.scores)))
+            for line, scored in score_lines(self._optical, cut)
+        ]
         unplaced: tuple[str, ...] = ()
         if transcript is None:
             placed = [self._place(line, scored, line.text or "") for line, scored in lines]
         else:
             placed, unplaced = self._share_out(transcript.split(), lines)
-        return AlignedPage(page, tuple(placed), cut.size, tuple(problems), unplaced)
+        return AlignedPage(page, tuple(placed), cut.size, tuple(cut.problems), unplaced)
 
-    def _score(self, cut: CutLine, size: tuple[int, int] | None) -> _Scored | None:
-        line = prepare_line(cut, size)
-        if line is None:
-            return None
-        scores = self._emissions.scores(line.normalized.ink, self._prior_scale)
-        return _Scored(line, forgiving(scores))
+    def _forgiving(self, scores: Array) -> Array:
+        return forgiving(self._optical.emissions.without_prior(scores, self._prior_scale))
 
     def _share_out(
-        self, words: Sequence[str], lines: Sequence[tuple[Line, _Scored | None]]
+        self, words: Sequence[str], lines: Sequence[tuple[Line, ScoredLine | None]]
     ) -> tuple[list[RecognizedLine], tuple[str, ...]]:
         written = [scored.scores for _, scored in lines if scored]
         shares = iter(divide(self._matcher, words, written) if words else [[] for _ in written])
@@ -144,11 +129,11 @@ class Aligner:
                     text = hyphenated
         return text
 
-    def _place(self, line: Line, scored: _Scored | None, text: str) -> RecognizedLine:
+    def _place(self, line: Line, scored: ScoredLine | None, text: str) -> RecognizedLine:
         placement = placing.place(self._matcher, text, scored.scores) if text and scored else None
         if scored is None or placement is None:
             line = replace(line, text=text or None, doubtful=bool(text))
             return RecognizedLine(line, Transcription(text, confidence=0.0 if text else 1.0))
-        step = self._emissions.columns_per_frame
+        step = self._optical.emissions.columns_per_frame
         line = replace(line, text=text, doubtful=placing.is_doubtful(placement, step))
         return RecognizedLine(line, placing.transcription(text, placement, scored.prepared, step))

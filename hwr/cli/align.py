@@ -56,7 +56,7 @@ def run(options: argparse.Namespace) -> int:
     from hwr.collection.naming import split_by_image
     from hwr.collection.single import ResultFile
     from hwr.formats.writers import FORMATS
-    from hwr.model.file import model_path
+    from hwr.model.catalogue import model_path
 
     format_, path = FORMATS[options.format], options.output and Path(options.output)
     is_folder = path and names_a_folder(options.output)
@@ -102,7 +102,7 @@ def _rendered(
     from hwr.aligning.aligner import align_pages
     from hwr.formats.options import ExportOptions
     from hwr.formats.writers import FORMATS
-    from hwr.model.file import model_path
+    from hwr.model.catalogue import model_path
     from hwr.support.progress import progress
 
     export = ExportOptions(model_path(options.model).name, True, folder.absolute())

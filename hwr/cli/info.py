@@ -12,13 +12,13 @@ def run(options: argparse.Namespace) -> int:
     import json
     import textwrap
 
-    from hwr.model.description import describe
-    from hwr.model.file import load_model
+    from hwr.model.file import read_facts
 
-    facts = describe(load_model(options.model))
+    facts = read_facts(options.model)
     if options.json:
         print(json.dumps(facts, indent=2, ensure_ascii=False))
         return 0
     for name, value in facts.items():
-        print(textwrap.fill(f"{name:<16}{value}", 100, subsequent_indent=" " * 16))
+        rows = [row for part in value.splitlines() for row in textwrap.wrap(part, 84)]
+        print(f"{name:<15}", f"\n{'':16}".join(rows))
     return 0

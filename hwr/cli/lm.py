@@ -78,7 +78,7 @@ def run(options: argparse.Namespace) -> int:
     if options.model:
         from hwr.model.file import load_model
 
-        base = load_model(options.model).language
+        base = load_model(options.model).first_language.model
     problems: list[str] = []
     language = _build(options, base, problems) if options.texts else base
     assert language

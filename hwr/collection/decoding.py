@@ -20,7 +20,7 @@ from hwr.collection.single import ResultFile
 from hwr.document.page import Page
 from hwr.formats.options import ExportOptions
 from hwr.formats.writers import FORMATS
-from hwr.model.file import model_path
+from hwr.model.catalogue import model_path
 from hwr.recognition.cutting import LayoutChoice
 from hwr.support.progress import progress
 from hwr.support.text import counted

@@ -1,6 +1,5 @@
 """The recogniser: images in, text out."""
 
-import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -9,22 +8,18 @@ from functools import partial
 
 from hwr.collection.inputs import read_collection
 from hwr.collection.running import Failure, map_pages
-from hwr.decoder.search import Decoder
 from hwr.document.page import Page
-from hwr.document.results import RecognizedLine, RecognizedPage, Transcription
+from hwr.document.results import RecognizedPage, Transcription
 from hwr.imaging.loading import ImageSource, load_image
 from hwr.language.arpa import read_arpa
 from hwr.language.wordlists import read_word_list
 from hwr.model.file import load_model
-from hwr.model.model import Model
-from hwr.recognition.cutting import CutLine, LayoutChoice, cut_image, cut_page
-from hwr.recognition.lines import prepare_line
-from hwr.recognition.transcribing import history_after, transcription
+from hwr.model.model import Language, Model
+from hwr.recognition.cutting import LayoutChoice, cut_image, cut_page
+from hwr.recognition.reader import Reader
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike
-from hwr.support.text import logical_order, normalize, visual_order
-
-log = logging.getLogger(__name__)
+from hwr.support.text import normalize, visual_order
 
 Words = PathLike | Iterable[str]
 """A file with a word on each line, or the words themselves."""
@@ -34,11 +29,7 @@ class Recognizer:
     """Reads handwriting with one model. Make one with `load`; threads may share it."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
-        self._decoder = Decoder(model.topology, model.language)
-
-    def __reduce__(self) -> tuple[type, tuple[Model]]:
-        return type(self), (self._model,)
+        self._reader = Reader(model)
 
     @classmethod
     def load(
@@ -58,15 +49,18 @@ class Recognizer:
         beam: the width of the search. Wider is slower, and seldom better than the model's own.
         """
         model = load_model(path)
-        language = model.language
+        [(code, chosen)] = model.languages.items()
+        language = chosen.model
         if lm is not None:
             language = language.with_ngram(read_arpa(lm))
         if lexicon is not None:
             language = language.with_lexicon(_words(lexicon))
         if add_words is not None:
             language = language.with_added_words(_words(add_words))
-        settings = model.settings if beam is None else replace(model.settings, beam=beam)
-        return cls(replace(model, language=language, settings=settings))
+        settings = chosen.settings if beam is None else replace(chosen.settings, beam=beam)
+        return cls(
+            replace(model, languages={code: Language(language, settings, chosen.calibration)})
+        )
 
     def decode(self, image: ImageSource, *, nbest: int = 0, previous: str = "") -> Transcription:
         """Read one line from a file, a PIL image or an array. A blank image gives empty text.
@@ -74,8 +68,12 @@ class Recognizer:
         nbest: how many readings to list, and to take each word's alternatives from.
         previous: the text of the line before, which helps with this line's first words.
         """
-        [line] = cut_image(load_image(image), _name(image), "line").lines
-        return self._read_line(line, None, normalize(previous), nbest)
+        _check(nbest)
+        cut = cut_image(load_image(image), _name(image), "line")
+        lines = self._reader.read(cut, nbest, previous=normalize(previous))
+        if not lines:
+            raise InputError(cut.problems[0])
+        return lines[0].transcription
 
     def decode_files(
         self,
@@ -95,8 +93,7 @@ class Recognizer:
         What cannot be read is reported in `problems`, and the rest is done. Files that hold no
         page at all are reported first, in a result without lines.
         """
-        if nbest < 0:
-            raise ValueError(f"nbest cannot be negative, as {nbest} is")
+        _check(nbest)
         collection = read_collection(inputs)
         if collection.problems:
             yield RecognizedPage(Page(""), (), problems=tuple(collection.problems))
@@ -113,40 +110,13 @@ class Recognizer:
         self, page: Page, layout: LayoutChoice, nbest: int, text_only: bool = False
     ) -> RecognizedPage:
         cut = cut_page(page, layout)
-        lines, problems, previous = [], list(cut.problems), ""
-        for line in cut.lines:
-            try:
-                result = self._read_line(line, cut.size, previous, nbest, text_only)
-            except InputError as error:
-                problems.append(str(error))
-                continue
-            lines.append(RecognizedLine(line.line, result))
-            previous = result.text
-        return RecognizedPage(page, tuple(lines), cut.size, tuple(problems))
+        lines = self._reader.read(cut, nbest, text_only)
+        return RecognizedPage(page, lines, cut.size, tuple(cut.problems))
 
-    def _read_line(
-        self,
-        cut: CutLine,
-        page_size: tuple[int, int] | None,
-        previous: str,
-        nbest: int,
-        text_only: bool = False,
-    ) -> Transcription:
-        if nbest < 0:
-            raise ValueError(f"nbest cannot be negative, as {nbest} is")
-        line = prepare_line(cut, page_size)
-        if line is None:
-            return Transcription()
-        model = self._model
-        scores = model.emissions.scores(line.normalized.ink, model.settings.prior_scale)
-        result = self._decoder.search(
-            scores, model.settings, history_after(previous, model.language)
-        )
-        if not result.complete:
-            log.warning("%s: no word of the lexicon fits the end of the line", cut.line.id)
-        if text_only:
-            return Transcription(logical_order(result.best().text))
-        return transcription(model, line, scores, result, nbest)
+
+def _check(nbest: int) -> None:
+    if nbest < 0:
+        raise ValueError(f"nbest cannot be negative, as {nbest} is")
 
 
 def _with_own_paths(result: RecognizedPage, page: Page) -> RecognizedPage:

@@ -11,6 +11,9 @@ from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 from hwr.support.jit import inner_kernel, kernel
 
+NORMALIZER = 1
+"""Models record this version. Once released, a version must always give the same pixels."""
+
 ROWS = 32
 COLUMN_MULTIPLE = 4
 MAX_COLUMNS = 20_000

@@ -11,7 +11,8 @@ from hwr.collection.running import Failure, map_pages
 from hwr.document.page import Page
 from hwr.indexing import database
 from hwr.indexing.spotting import Spotter
-from hwr.model.file import load_model, model_path
+from hwr.model.catalogue import model_path
+from hwr.model.file import load_model
 from hwr.recognition.cutting import LayoutChoice
 from hwr.support.files import PathLike
 from hwr.support.progress import progress

@@ -8,15 +8,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from hwr.decoder.search import Decoder, SearchResult
+from hwr.decoder.search import SearchResult
 from hwr.document.page import Page
 from hwr.indexing.posteriors import LEAST_PROBABILITY, Stretch, stretches, words_in
 from hwr.indexing.records import LETTER, SLACK, Spot, SpottedLine, SpottedPage
 from hwr.indexing.terms import fold
 from hwr.model.model import Model
 from hwr.recognition.cutting import LayoutChoice, cut_page
-from hwr.recognition.lines import PreparedLine, prepare_line
-from hwr.recognition.transcribing import history_after
+from hwr.recognition.reader import Reader
+from hwr.recognition.transcribing import SearchedLine
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 from hwr.support.text import is_right_to_left, logical_order
@@ -30,59 +30,44 @@ _LEAST_BROKEN = 2e-3
 
 class Spotter:
     def __init__(self, model: Model, layout: LayoutChoice = "auto") -> None:
-        self._model, self._layout = model, layout
-        self._decoder = Decoder(model.topology, model.language)
-
-    def __reduce__(self) -> tuple[type, tuple[Model, LayoutChoice]]:
-        return Spotter, (self._model, self._layout)
+        self._reader, self._layout = Reader(model), layout
 
     def spot_page(self, page: Page) -> SpottedPage:
         if page.image is None and not all(line.image for line in page.lines):
             raise InputError(f"{page.id}: has no image file for hits to point to")
         cut = cut_page(page, self._layout)
-        lines: list[SpottedLine] = []
-        problems = list(cut.problems)
-        for cut_line in cut.lines:
-            try:
-                line = prepare_line(cut_line, cut.size)
-            except InputError as error:
-                problems.append(str(error))
-                continue
-            if line is not None:
-                lines.append(self._spot_line(line, lines[-1].transcript if lines else ""))
+        lines = [_spot_line(line) for _, line in self._reader.search_page(cut) if line]
         for above, below in pairwise(lines):
             above.spots.extend(list(broken_words(above, below)))
-        return SpottedPage(lines, problems)
+        return SpottedPage(lines, cut.problems)
 
-    def _spot_line(self, line: PreparedLine, previous: str) -> SpottedLine:
-        model, settings = self._model, self._model.settings
-        scores = model.emissions.scores(line.normalized.ink, settings.prior_scale)
-        result = self._decoder.search(scores, settings, history_after(previous, model.language))
-        transcript = logical_order(result.best().text)
-        positions = _positions(result, len(scores), is_right_to_left(transcript))
-        found = stretches(
-            result, _POSTERIOR_SCALE / settings.lm_scale, model.language.unit == "characters"
+
+def _spot_line(line: SearchedLine) -> SpottedLine:
+    transcript, result, language = line.text, line.result, line.language
+    positions = _positions(result, len(line.scores), is_right_to_left(transcript))
+    found = stretches(
+        result, _POSTERIOR_SCALE / language.settings.lm_scale, language.model.unit == "characters"
+    )
+    step = line.columns_per_frame
+    box = cache(lambda start, stop: line.prepared.boxes([(start, stop)])[0])
+    spots = [
+        Spot(
+            term,
+            min(positions[place.start], positions[place.stop]),
+            max(positions[place.start], positions[place.stop]),
+            place.forms,
+            box(step * place.start, step * place.stop),
         )
-        step = model.emissions.columns_per_frame
-        box = cache(lambda start, stop: line.boxes([(start, stop)])[0])
-        spots = [
-            Spot(
-                term,
-                min(positions[place.start], positions[place.stop]),
-                max(positions[place.start], positions[place.stop]),
-                place.forms,
-                box(step * place.start, step * place.stop),
-            )
-            for term, place in _places(found)
-        ]
-        length = max(positions)
-        hyphen = sum(
-            stretch.probability
-            for stretch in found
-            if stretch.text in _HYPHENS
-            and min(positions[stretch.start], positions[stretch.stop]) >= length - SLACK - LETTER
-        )
-        return SpottedLine(line.cut.line.id, transcript, length, min(hyphen, 1.0), spots)
+        for term, place in _places(found)
+    ]
+    length = max(positions)
+    hyphen = sum(
+        stretch.probability
+        for stretch in found
+        if stretch.text in _HYPHENS
+        and min(positions[stretch.start], positions[stretch.stop]) >= length - SLACK - LETTER
+    )
+    return SpottedLine(line.prepared.cut.line.id, transcript, length, min(hyphen, 1.0), spots)
 
 
 @dataclass

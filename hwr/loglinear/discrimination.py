@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.optimize import linprog
 
-from hwr.loglinear.histories import Criterion, Histories, Margins
+from hwr.loglinear.histories import Discrimination, Histories, Margins
 from hwr.loglinear.likelihood import maximize_likelihood
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
@@ -43,7 +43,7 @@ class MaximumDiscrimination:
 
 def maximize_discrimination(
     histories: Histories,
-    criterion: Criterion = "d1",
+    criterion: Discrimination = "d1",
     *,
     radius: ArrayLike,
     center: ArrayLike = 0.0,
@@ -82,7 +82,7 @@ def maximize_discrimination(
 
 
 def maximize_bounded_discrimination(
-    histories: Histories, criterion: Criterion = "d1", *, standard_errors: float = 3.0
+    histories: Histories, criterion: Discrimination = "d1", *, standard_errors: float = 3.0
 ) -> MaximumDiscrimination:
     """Maximise discrimination within some standard errors of the maximum-likelihood weights."""
     likely = maximize_likelihood(histories)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 
-Criterion = Literal["d1", "d2"]
+Discrimination = Literal["d1", "d2"]
 
 
 class Margins:
@@ -86,7 +86,7 @@ class Histories:
         """Σᵢ log P(fᵢ|hᵢ)."""
         return self._all.posteriors(weights)[0]
 
-    def discrimination(self, weights: ArrayLike, criterion: Criterion = "d1") -> float:
+    def discrimination(self, weights: ArrayLike, criterion: Discrimination = "d1") -> float:
         """Σᵢ log [P(fᵢ|hᵢ) / max P(f|hᵢ)], over all futures f ("d1") or the false ones ("d2").
 
         A history with a single future adds nothing to either.
@@ -94,7 +94,7 @@ class Histories:
         margins = self._margins(criterion)
         return float(margins.least(margins.at(weights)).sum())
 
-    def _margins(self, criterion: Criterion) -> Margins:
+    def _margins(self, criterion: Discrimination) -> Margins:
         if criterion not in ("d1", "d2"):
             raise InputError(f"the criterion must be d1 or d2, not {criterion!r}")
         every = self._all

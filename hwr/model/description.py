@@ -10,18 +10,21 @@ from hwr.model.model import Model
 
 
 def describe(model: Model) -> dict[str, str]:
-    topology = model.topology
-    second = model.language.second
-    settings = {n: v for n, v in asdict(model.settings).items() if second or "second" not in n}
+    """Of the languages, the first is described in full."""
+    topology, emissions = model.optical.topology, model.optical.emissions
+    language = model.first_language
+    second = language.model.second
+    settings = {n: v for n, v in asdict(language.settings).items() if second or "second" not in n}
     facts = {
-        "features": f"{model.emissions.name}, {_size(model.emissions)}",
+        "features": f"{emissions.name}, {_size(emissions)}",
         "states": f"{topology.state_count:,} for {len(topology.alphabet):,} characters",
         "alphabet": " ".join(sorted(topology.alphabet[1:])),
-        "language model": _language(model.language),
+        "languages": " ".join(model.languages),
+        "language model": _language(language.model),
         **({"second language model": str(second)} if second else {}),
         "search": ", ".join(f"{name} {value:.4g}" for name, value in settings.items()),
     }
-    return facts | ({"marks": str(model.marks)} if model.marks else {}) | dict(model.about)
+    return facts | ({"marks": str(model.marks)} if model.marks else {})
 
 
 def _size(emissions: Emissions) -> str:

@@ -34,8 +34,11 @@ class GaussianEmissions:
     name = "gmm"
     columns_per_frame = windows.COLUMNS_PER_FRAME
 
-    def scores(self, ink: Array, prior_scale: float) -> Array:
+    def scores(self, ink: Array, prior_scale: float = 0.0) -> Array:
         return self.mixtures.log_likelihoods(self.pca(ink))
+
+    def without_prior(self, scores: Array, prior_scale: float) -> Array:
+        return scores
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,12 @@ class HybridEmissions:
     def columns_per_frame(self) -> int:
         return self.features.columns_per_frame
 
-    def scores(self, ink: Array, prior_scale: float) -> Array:
-        scores = self.classifier.log_posteriors(self.features(ink))
-        scores -= np.float32(prior_scale) * self.log_prior
-        return scores
+    def scores(self, ink: Array, prior_scale: float = 0.0) -> Array:
+        return self.without_prior(self.classifier.log_posteriors(self.features(ink)), prior_scale)
+
+    def without_prior(self, scores: Array, prior_scale: float) -> Array:
+        """Each language has its own κ, and applies it to scores that were made with κ = 0."""
+        return scores - np.float32(prior_scale) * self.log_prior if prior_scale else scores
 
 
 Emissions = GaussianEmissions | HybridEmissions

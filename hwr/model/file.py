@@ -1,71 +1,116 @@
-"""The model file. docs/architecture.md describes it."""
+"""The model file, which the manual's page on the architecture describes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
-from math import prod
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from hwr.decoder.confidence import CLUES
 from hwr.decoder.settings import SearchSettings
 from hwr.document.marks import MarkRules
-from hwr.features.convolution import ConvolutionalMap, Layer, Shape
-from hwr.features.polynomial import expanded_size
-from hwr.features.windows import WindowPca, windows
-from hwr.hmm.mixtures import Mixtures
-from hwr.hmm.topology import Topology
-from hwr.imaging.normalization import COLUMN_MULTIPLE, ROWS
 from hwr.language.model import LanguageModel
 from hwr.language.packing import require
-from hwr.loglinear.model import LogLinear
-from hwr.model.emissions import Emissions, GaussianEmissions, HybridEmissions, PolynomialMap
-from hwr.model.model import Model
-from hwr.support.archive import read_archive, write_archive
-from hwr.support.arrays import Array
+from hwr.model.card import Card
+from hwr.model.catalogue import model_path
+from hwr.model.description import describe
+from hwr.model.model import UNDETERMINED, Language, Model
+from hwr.model.packing import Arrays, Header, pack_optical, unpack_optical
+from hwr.support.archive import Archive, read_archive, write_archive
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike
 from hwr.support.version import VERSION
 
-FORMAT, FORMAT_VERSION = "hwr model", 2
-ENGLISH = "english"
-"""The name of the bundled model. A file of that name is reached as ./english."""
+FORMAT, FORMAT_VERSION = "hwr model", 3
 
 _CLUES_SINCE_FORMAT_1 = 4
 
-Header = dict[str, Any]
-Arrays = dict[str, Array]
-
-
-def model_path(name: PathLike | None) -> Path:
-    if name is None or name == ENGLISH:
-        return Path(__file__).parent / "bundled" / "english.hwr"
-    return Path(name)
-
 
 def save_model(model: Model, path: PathLike, compact: bool = False) -> None:
-    """`compact` quantises the language model and halves the precision of convolutions."""
-    optical, arrays = pack_optical(model.topology, model.emissions)
+    """`compact` quantises the language models and halves the precision of convolutions."""
+    optical, arrays = pack_optical(model.optical)
     if compact:
         arrays |= {n: a.astype(np.float16) for n, a in arrays.items() if n.startswith("layer")}
+    languages = {}
+    for code, language in model.languages.items():
+        languages[code] = {
+            "settings": asdict(language.settings),
+            "calibration": language.calibration,
+        }
+        arrays |= {f"{code}/{n}": a for n, a in language.model.to_arrays(compact).items()}
     header = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
         "written_by": VERSION,
-        "about": dict(model.about),
+        "description": describe(model),
+        "card": asdict(model.card),
         **optical,
-        "settings": asdict(model.settings),
-        "calibration": model.calibration,
+        "languages": languages,
         "marks": model.marks.to_json(),
     }
-    arrays |= {f"language/{n}": a for n, a in model.language.to_arrays(compact).items()}
     write_archive(path, header, arrays)
 
 
 def load_model(name: PathLike | None = None) -> Model:
     path = model_path(name)
-    header, arrays = read_archive(path, "an hwr model")
+    header, arrays = _read(path)
+    with _blaming(path):
+        require(all(isinstance(to, str) for to in header["marks"].values()), "a mark is not text")
+        return Model(
+            unpack_optical(header, arrays),
+            _StoredLanguages(path, header["languages"], arrays),
+            MarkRules.from_json(header["marks"]),
+            Card.from_json(**header["card"]),
+        )
+
+
+def read_facts(name: PathLike | None = None) -> dict[str, str]:
+    """For people to read. Since format 3, all of them are in the header."""
+    path = model_path(name)
+    header = _read(path, header_only=True).header
+    with _blaming(path):
+        description = header.get("description") or describe(load_model(name))
+        return {n: str(f) for n, f in description.items()} | Card.from_json(
+            **header["card"]
+        ).facts()
+
+
+class _StoredLanguages(Mapping[str, Language]):
+    def __init__(self, path: Path, entries: dict[str, Header], arrays: Arrays) -> None:
+        require(entries, "there is no language")
+        self._path, self._entries, self._arrays = path, entries, arrays
+        self._loaded: dict[str, Language] = {}
+
+    def __getitem__(self, code: str) -> Language:
+        entry = self._entries[code]
+        if code not in self._loaded:
+            with _blaming(self._path):
+                calibration = tuple(map(float, entry["calibration"]))
+                fits = len(calibration) == len(CLUES) and np.isfinite(calibration).all()
+                require(fits, "bad calibration")
+                own = (name for name in self._arrays if name.startswith(f"{code}/"))
+                model = LanguageModel.from_arrays(
+                    {n[len(code) + 1 :]: self._arrays[n] for n in own}
+                )
+                self._loaded[code] = Language(
+                    model, SearchSettings(**entry["settings"]), calibration
+                )
+        return self._loaded[code]
+
+    def __contains__(self, code: object) -> bool:
+        return code in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+
+def _read(path: Path, header_only: bool = False) -> Archive:
+    """The content as the newest format has it."""
+    header, arrays = read_archive(path, "an hwr model", header_only)
     if header.get("format") != FORMAT or not isinstance(header.get("version"), int):
         raise InputError(f"{path}: is not an hwr model")
     if header["version"] > FORMAT_VERSION:
@@ -73,122 +118,22 @@ def load_model(name: PathLike | None = None) -> Model:
             f"{path}: has model format {header['version']}, from hwr {header.get('written_by')}; "
             f"this is hwr {VERSION}, which reads formats up to {FORMAT_VERSION}. Upgrade hwr."
         )
-    try:
-        language = {n.removeprefix("language/"): a for n, a in arrays.items() if "/" in n}
-        calibration = tuple(map(float, header["calibration"]))
+    with _blaming(path):
         if header["version"] == 1:
-            calibration += (0.0,) * _CLUES_SINCE_FORMAT_1
-        require(
-            len(calibration) == len(CLUES) and np.isfinite(calibration).all(), "bad calibration"
-        )
-        return Model(
-            *unpack_optical(header, arrays),
-            LanguageModel.from_arrays(language),
-            SearchSettings(**header["settings"]),
-            calibration,
-            MarkRules.from_json(_strings(header["marks"])),
-            _strings(header["about"]),
-        )
+            header["calibration"] += [0.0] * _CLUES_SINCE_FORMAT_1
+        if header["version"] <= 2:
+            language = {name: header[name] for name in ("settings", "calibration")}
+            header |= {"languages": {UNDETERMINED: language}, "normalizer": 1}
+            header["card"] = {"notes": header["about"]}
+            arrays = {n.replace("language/", f"{UNDETERMINED}/"): a for n, a in arrays.items()}
+    return Archive(header, arrays)
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from error
     except (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError) as error:
         raise InputError(f"{path}: is a damaged model ({error})") from error
-
-
-def pack_optical(topology: Topology, emissions: Emissions) -> tuple[Header, Arrays]:
-    """The part of a model that looks at the ink."""
-    header: Header = {"topology": asdict(topology), "features": emissions.name}
-    if isinstance(emissions, GaussianEmissions):
-        return header, asdict(emissions.pca) | asdict(emissions.mixtures)
-    arrays = asdict(emissions.classifier) | {"log_prior": emissions.log_prior}
-    if isinstance(emissions.features, PolynomialMap):
-        return header, arrays | asdict(emissions.features.pca)
-    header["layers"] = [layer.shape._asdict() for layer in emissions.features.layers]
-    for index, layer in enumerate(emissions.features.layers):
-        arrays |= {f"layer{index}_weights": layer.weights, f"layer{index}_bias": layer.bias}
-    return header, arrays
-
-
-def unpack_optical(header: Header, arrays: Arrays) -> tuple[Topology, Emissions]:
-    """Checks every size, since the kernels check none."""
-    topology = _topology(**header["topology"])
-    states, name = topology.state_count, header["features"]
-    if name == "gmm":
-        pca = _pca(arrays)
-        return topology, GaussianEmissions(pca, _mixtures(arrays, states, pca.components.shape[1]))
-    features: PolynomialMap | ConvolutionalMap
-    if name == "conv":
-        features = _convolutional_map(header["layers"], arrays)
-        size = features.layers[-1].shape.channels
-    else:
-        features = PolynomialMap(_pca(arrays), {"poly1": 1, "poly2": 2, "poly3": 3}[name])
-        size = expanded_size(features.pca.components.shape[1], features.degree)
-    classifier = LogLinear(
-        _floats(arrays["weights"], size, states), _floats(arrays["bias"], states)
-    )
-    return topology, HybridEmissions(features, classifier, _floats(arrays["log_prior"], states))
-
-
-def _topology(alphabet: list[str], lengths: list[int], skip_penalty: float) -> Topology:
-    require(all(isinstance(g, str) and g for g in alphabet), "a grapheme is not text")
-    require(len(set(alphabet)) == len(alphabet) == len(lengths), "the alphabet does not fit")
-    require(alphabet[0] == " " and lengths[0] == 1, "white space does not come first")
-    require(_counts(*lengths) and min(lengths[1:]) >= 2, "a grapheme has too few states")
-    require(0 <= skip_penalty < 1e6, "the skip penalty is impossible")
-    return Topology(tuple(alphabet), tuple(lengths), float(skip_penalty))
-
-
-def _pca(arrays: Arrays) -> WindowPca:
-    size = windows(np.zeros((ROWS, COLUMN_MULTIPLE), np.uint8)).shape[1]
-    components = arrays["components"]
-    return WindowPca(_floats(arrays["mean"], size), _floats(components, size, components.shape[1]))
-
-
-def _mixtures(arrays: Arrays, states: int, size: int) -> Mixtures:
-    first, variance = arrays["first_density"].astype(np.int64), _floats(arrays["variance"], size)
-    require(first.shape == (states + 1,) and first[0] == 0, "the mixtures do not fit the states")
-    require((np.diff(first) > 0).all() and (variance > 0).all(), "a mixture is empty or flat")
-    means = _floats(arrays["means"], first[-1], size)
-    return Mixtures(means, _floats(arrays["log_weights"], first[-1]), first, variance)
-
-
-def _convolutional_map(shapes: list[Header], arrays: Arrays) -> ConvolutionalMap:
-    layers, channels, rows = [], 1, ROWS
-    for index, entry in enumerate(shapes):
-        fields: Header = {k: tuple(v) if isinstance(v, list) else v for k, v in entry.items()}
-        shape = Shape(**fields)
-        (width, height), steps = shape.kernel, (*shape.stride, *shape.pool)
-        require(
-            len(steps) == 4 and _counts(width, height, shape.dilation, *steps), "a layer is odd"
-        )
-        reduction = shape.stride[1] * shape.pool[1]
-        require(rows % reduction == 0 and height <= rows, "a layer does not fit its input")
-        require(height < rows or reduction == 1, "a layer pools a single row")
-        keeps_size = prod(steps) == 1 and (shape.channels, shape.rows_after(rows)) == (
-            channels,
-            rows,
-        )
-        require(keeps_size or not shape.residual, "a residual layer changes the size")
-        weights = _floats(arrays[f"layer{index}_weights"], width, height, channels, shape.channels)
-        layers.append(Layer(shape, weights, _floats(arrays[f"layer{index}_bias"], shape.channels)))
-        channels, rows = shape.channels, shape.rows_after(rows)
-    features = ConvolutionalMap(tuple(layers))
-    require(
-        rows == 1 and COLUMN_MULTIPLE % features.columns_per_frame == 0, "the layers do not fit"
-    )
-    return features
-
-
-def _floats(array: Array, *shape: int) -> Array:
-    require(array.shape == shape and array.dtype.kind == "f", "an array has the wrong shape")
-    require(np.isfinite(array).all(), "an array holds NaN or infinity")
-    return array.astype(np.float32, copy=False)
-
-
-def _counts(*values: int) -> bool:
-    return all(type(value) is int and 0 < value <= 64 for value in values)
-
-
-def _strings(table: Mapping[str, str]) -> dict[str, str]:
-    require(all(isinstance(value, str) for value in table.values()), "a description is not text")
-    return dict(table)

@@ -1,16 +1,28 @@
 """From the search's paths to the records that users get."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from hwr.decoder.confidence import clues, confidences
 from hwr.decoder.search import Path, SearchResult
 from hwr.document.results import Reading, ScoreParts, Transcription, Word
 from hwr.language.model import SPACE_TOKEN, LanguageModel
 from hwr.language.tokens import tokenize
-from hwr.model.model import Model
+from hwr.model.model import Language
 from hwr.recognition.lines import PreparedLine
 from hwr.support.arrays import Array
 from hwr.support.text import graphemes, is_right_to_left, logical_order, logical_words
+
+
+class SearchedLine(NamedTuple):
+    text: str
+    """The best reading, in logical order."""
+    prepared: PreparedLine
+    scores: Array
+    """As the search saw them."""
+    columns_per_frame: int
+    language: Language
+    result: SearchResult
 
 
 def history_after(text: str, language: LanguageModel) -> list[str]:
@@ -23,21 +35,20 @@ def history_after(text: str, language: LanguageModel) -> list[str]:
     return [SPACE_TOKEN if letter == " " else letter for letter in letters]
 
 
-def transcription(
-    model: Model, line: PreparedLine, scores: Array, result: SearchResult, nbest: int
-) -> Transcription:
+def transcription(line: SearchedLine, nbest: int) -> Transcription:
+    result, language, step = line.result, line.language, line.columns_per_frame
     paths = result.nbest(nbest) if nbest else [result.best()]
-    best, step = paths[0], model.emissions.columns_per_frame
-    chances = confidences(clues(result, best, scores), model.calibration).tolist()
+    best = paths[0]
+    chances = confidences(clues(result, best, line.scores), language.calibration).tolist()
     spans, rivals = _spans(best), [_spans(path) for path in paths[1:]]
-    boxes = line.boxes([(step * start, step * stop) for _, start, stop in spans])
+    boxes = line.prepared.boxes([(step * start, step * stop) for _, start, stop in spans])
     words = []
     for index, text in logical_words([text for text, _, _ in spans]):
         visual, start, stop = spans[index]
         others = dict.fromkeys(_text_between(rival, start, stop) for rival in rivals)
         alternatives = tuple(logical_order(other) for other in others if other not in ("", visual))
         words.append(Word(text, (start, stop), boxes[index], chances[index], alternatives))
-    readings = [Reading(logical_order(path.text), _score_parts(model, path)) for path in paths]
+    readings = [Reading(logical_order(path.text), _score_parts(language, path)) for path in paths]
     return Transcription(
         readings[0].text,
         tuple(words),
@@ -60,9 +71,9 @@ def _text_between(spans: Sequence[tuple[str, int, int]], start: int, stop: int) 
     )
 
 
-def _score_parts(model: Model, path: Path) -> ScoreParts:
-    terms, settings = path.terms, model.settings
+def _score_parts(language: Language, path: Path) -> ScoreParts:
+    terms, settings = path.terms, language.settings
     ngram, speller = settings.lm_scale * terms.language, settings.spelling_scale * terms.spelling
-    word_lm, character_lm = (ngram, speller) if model.language.unit == "words" else (0.0, ngram)
+    word_lm, character_lm = (ngram, speller) if language.model.unit == "words" else (0.0, ngram)
     penalties, second_lm = -terms.penalties(settings), terms.rescoring(settings)
     return ScoreParts(terms.optical, word_lm, character_lm, penalties, second_lm)

@@ -36,7 +36,7 @@ def write_archive(
             archive.writestr(zipfile.ZipInfo(f"{name}.npy"), content.getbuffer(), method)
 
 
-def read_archive(path: PathLike, kind: str) -> Archive:
+def read_archive(path: PathLike, kind: str, header_only: bool = False) -> Archive:
     """`kind` says in messages what the file should have been."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -47,7 +47,7 @@ def read_archive(path: PathLike, kind: str) -> Archive:
             arrays = {
                 member.filename.removesuffix(".npy"): _parse_array(_read(archive, member))
                 for member in members
-                if member.filename.endswith(".npy")
+                if member.filename.endswith(".npy") and not header_only
             }
             return Archive(dict(header), arrays)
     except InputError:

@@ -10,9 +10,10 @@ from hwr.hmm.topology import Topology
 from hwr.language.texts import substitutions
 from hwr.loglinear.model import LogLinear
 from hwr.model.emissions import HybridEmissions
+from hwr.model.model import OpticalModel
 from hwr.support.arrays import Array
 from hwr.training.gaussian import grapheme_columns
-from hwr.training.job import Job, Optical
+from hwr.training.job import Job
 from hwr.training.output_layer import Round, train_output_layer
 
 _MOST_STRANGERS = 0.2
@@ -58,7 +59,7 @@ def guidance(job: Job, known: Topology) -> list[Array] | None:
 
 def refit_output_layer(
     job: Job, topology: Topology, emissions: HybridEmissions, bounds: list[Array] | None
-) -> Optical:
+) -> OpticalModel:
     """Adapt without touching the feature map."""
     labels, width = None, emissions.columns_per_frame
     if bounds is not None:

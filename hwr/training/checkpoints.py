@@ -7,7 +7,8 @@ from typing import Any
 
 from hwr.hmm.topology import Topology
 from hwr.model.emissions import Emissions
-from hwr.model.file import pack_optical, unpack_optical
+from hwr.model.model import OpticalModel
+from hwr.model.packing import pack_optical, unpack_optical
 from hwr.support.archive import Archive, read_archive, write_archive
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
@@ -44,12 +45,15 @@ class Checkpoints:
         return archive
 
     def save_optical(self, stage: str, topology: Topology, emissions: Emissions, step: int) -> None:
-        header, arrays = pack_optical(topology, emissions)
+        header, arrays = pack_optical(OpticalModel(topology, emissions))
         self.save(stage, header | {"step": step}, arrays)
 
     def load_optical(self, stage: str) -> tuple[Topology, Emissions, int] | None:
         archive = self.load(stage)
-        return archive and (*unpack_optical(*archive), archive.header["step"])
+        if archive is None:
+            return None
+        optical = unpack_optical(*archive)
+        return optical.topology, optical.emissions, archive.header["step"]
 
     def remove_if_empty(self) -> None:
         with suppress(OSError):

@@ -6,12 +6,13 @@ import time
 from hwr.features.convolution import ConvolutionalMap
 from hwr.hmm.topology import Topology, fit_lengths
 from hwr.model.emissions import HybridEmissions
+from hwr.model.model import OpticalModel
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 from hwr.support.extras import install_command
 from hwr.support.progress import Task
 from hwr.training.gaussian import grapheme_columns
-from hwr.training.job import Job, Optical
+from hwr.training.job import Job
 from hwr.training.schedule import Course, Schedule, adaptation_schedule, fresh_schedule
 
 HOW_TO_INSTALL = f"run: {install_command('neural')}"
@@ -43,14 +44,14 @@ def fresh_course(job: Job) -> Course:
     return Course(Topology(alphabet, lengths, _SKIP_PENALTY), job.samples.inks, units, bounds)
 
 
-def train_network(job: Job) -> Optical:
+def train_network(job: Job) -> OpticalModel:
     columns, options = len(job.samples.inks.rows), job.options
     return follow(job, fresh_course(job), fresh_schedule(columns, options.epochs))
 
 
 def adapt_network(
     job: Job, topology: Topology, emissions: HybridEmissions, bounds: list[Array] | None
-) -> Optical:
+) -> OpticalModel:
     assert isinstance(emissions.features, ConvolutionalMap)
     shapes = tuple(layer.shape for layer in emissions.features.layers)
     schedule = adaptation_schedule(len(job.samples.inks.rows), shapes, job.options.epochs)
@@ -60,7 +61,7 @@ def adapt_network(
 
 def follow(
     job: Job, course: Course, schedule: Schedule, start: HybridEmissions | None = None
-) -> Optical:
+) -> OpticalModel:
     from hwr.training.neural.trainer import Trainer
 
     options = job.options
@@ -82,4 +83,4 @@ def follow(
         if is_last or time.monotonic() - last_saved >= _SECONDS_BETWEEN_CHECKPOINTS:
             job.checkpoints.save("network", {}, trainer.state())
             last_saved = time.monotonic()
-    return Optical(course.topology, trainer.export())
+    return OpticalModel(course.topology, trainer.export())

@@ -5,8 +5,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
-
 from hwr.decoder.search import Decoder, SearchResult
 from hwr.decoder.settings import SearchSettings
 from hwr.model.emissions import Emissions, HybridEmissions
@@ -25,16 +23,11 @@ class DevSet:
     def __init__(
         self, samples: Samples, emissions: Emissions, jobs: int | None, folder: Path | None = None
     ) -> None:
-        self.lines, self.jobs = samples.lines, jobs
+        self.lines, self.jobs, self._emissions = samples.lines, jobs, emissions
         self.log_prior = emissions.log_prior if isinstance(emissions, HybridEmissions) else None
         inks = map(samples.ink, range(len(samples)))
-        scores = thread_map(lambda ink: emissions.scores(ink, 0.0), inks, jobs)
+        scores = thread_map(emissions.scores, inks, jobs)
         self._scores = Ragged.collect(scores, folder)
-
-    def scores(self, index: int, prior_scale: float) -> Array:
-        if self.log_prior is None:
-            return self._scores[index]
-        return np.asarray(self._scores[index] - np.float32(prior_scale) * self.log_prior)
 
     def search(
         self,
@@ -47,7 +40,7 @@ class DevSet:
         def search_page(indices: list[int]) -> list[Finding]:
             findings, previous = [], ""
             for index in indices:
-                scores = self.scores(index, settings.prior_scale)
+                scores = self._emissions.without_prior(self._scores[index], settings.prior_scale)
                 result = decoder.search(scores, settings, history_after(previous, decoder.language))
                 findings.append(read(index, scores, result))
                 previous = result.best().text

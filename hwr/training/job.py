@@ -1,10 +1,9 @@
 """What every stage of one training run shares."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 from hwr.hmm.topology import Topology
-from hwr.model.emissions import Emissions
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 from hwr.training.checkpoints import Checkpoints
@@ -48,10 +47,3 @@ class Job:
 
     def units(self, topology: Topology) -> list[Array]:
         return [topology.units(line.graphemes) for line in self.samples.lines]
-
-
-class Optical(NamedTuple):
-    """The part of a model that looks at the ink."""
-
-    topology: Topology
-    emissions: Emissions

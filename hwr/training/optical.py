@@ -3,12 +3,12 @@
 import logging
 
 from hwr.model.emissions import HybridEmissions
-from hwr.model.model import Model
+from hwr.model.model import Model, OpticalModel
 from hwr.support.errors import InputError
 from hwr.training import convolutional
 from hwr.training.adaptation import extend_alphabet, guidance, refit_output_layer
 from hwr.training.gaussian import DENSITIES_FOR_RECOGNITION, train_gaussians
-from hwr.training.job import Features, Job, Optical, Options
+from hwr.training.job import Features, Job, Options
 from hwr.training.output_layer import train_polynomial
 
 log = logging.getLogger(__name__)
@@ -16,11 +16,13 @@ log = logging.getLogger(__name__)
 
 def choose_features(asked: Features | None, base: Model | None) -> str:
     if base is not None:
-        if not isinstance(base.emissions, HybridEmissions):
+        if not isinstance(base.optical.emissions, HybridEmissions):
             raise InputError("--from: a gmm model has no feature map to start from")
-        if asked not in (None, base.emissions.name):
-            raise InputError(f"--features {asked}: the --from model has {base.emissions.name}")
-        return base.emissions.name
+        if asked not in (None, base.optical.emissions.name):
+            raise InputError(
+                f"--features {asked}: the --from model has {base.optical.emissions.name}"
+            )
+        return base.optical.emissions.name
     if asked is not None:
         return asked
     if convolutional.has_pytorch():
@@ -49,16 +51,18 @@ def learns_map(options: Options, base: Model | None) -> bool:
     return True
 
 
-def train_optical(job: Job, base: Model | None, with_pytorch: bool) -> Optical:
+def train_optical(job: Job, base: Model | None, with_pytorch: bool) -> OpticalModel:
     if base is not None:
-        assert isinstance(base.emissions, HybridEmissions)
-        bounds = guidance(job, base.topology)
-        topology, emissions = extend_alphabet(base.topology, base.emissions, job.samples.alphabet())
+        assert isinstance(base.optical.emissions, HybridEmissions)
+        bounds = guidance(job, base.optical.topology)
+        topology, emissions = extend_alphabet(
+            base.optical.topology, base.optical.emissions, job.samples.alphabet()
+        )
         adapt = convolutional.adapt_network if with_pytorch else refit_output_layer
         return adapt(job, topology, emissions, bounds)
     if job.options.features == "conv":
         return convolutional.train_network(job)
     if job.options.features == "gmm":
         stage = train_gaussians(job, DENSITIES_FOR_RECOGNITION)
-        return Optical(stage.topology, stage.emissions)
+        return OpticalModel(stage.topology, stage.emissions)
     return train_polynomial(job, int(job.options.features[-1]))

@@ -15,12 +15,13 @@ from hwr.imaging.normalization import COLUMN_MULTIPLE
 from hwr.loglinear.fitting import fit
 from hwr.loglinear.model import LogLinear
 from hwr.model.emissions import HybridEmissions, PolynomialMap, log_prior_from_counts
+from hwr.model.model import OpticalModel
 from hwr.support.arrays import Array
 from hwr.support.progress import Task
 from hwr.support.storage import Ragged
 from hwr.support.threads import thread_map
 from hwr.training.gaussian import train_gaussians
-from hwr.training.job import Job, Optical
+from hwr.training.job import Job
 
 _DENSITIES_FOR_ALIGNMENT = 8
 _PRIOR_SCALE = 0.7
@@ -40,7 +41,7 @@ class Round(NamedTuple):
     """The L2 penalty on the distance from the model before this round."""
 
 
-def train_polynomial(job: Job, degree: int) -> Optical:
+def train_polynomial(job: Job, degree: int) -> OpticalModel:
     """Grow the map from degree 1, each classifier starting from the one before."""
     stage = train_gaussians(job, _DENSITIES_FOR_ALIGNMENT)
     passes = job.options.epochs or 4
@@ -59,7 +60,7 @@ def train_output_layer(
     emissions: HybridEmissions,
     rounds: Sequence[Round],
     labels: Sequence[Array] | None = None,
-) -> Optical:
+) -> OpticalModel:
     """`labels` give each frame's state until a model of the final degree can align by itself."""
     saved, done = job.checkpoints.load_optical("output-layer"), 0
     if saved and isinstance(saved[1], HybridEmissions):
@@ -74,7 +75,7 @@ def train_output_layer(
         advance = partial(task.advance, work[number] / step.passes)
         emissions = _fit(job, emissions, current, step, number, advance)
         job.checkpoints.save_optical("output-layer", topology, emissions, number + 1)
-    return Optical(topology, emissions)
+    return OpticalModel(topology, emissions)
 
 
 def _realign(job: Job, topology: Topology, emissions: HybridEmissions) -> list[Array]:

@@ -12,8 +12,10 @@ import numpy as np
 from hwr.decoder.search import Decoder
 from hwr.document.marks import MarkRules
 from hwr.hmm.alignment_file import write_alignments
-from hwr.model.file import load_model, model_path, save_model
-from hwr.model.model import Model
+from hwr.model.card import Card, Rate
+from hwr.model.catalogue import model_path
+from hwr.model.file import load_model, save_model
+from hwr.model.model import UNDETERMINED, Language, Model, OpticalModel
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike, read_text
 from hwr.support.text import normalize, visual_order
@@ -26,7 +28,6 @@ from hwr.training.job import (
     Features,
     Job,
     Normalization,
-    Optical,
     Options,
     Solver,
 )
@@ -34,7 +35,7 @@ from hwr.training.language import LanguageRecipe, candidates
 from hwr.training.optical import choose_features, learns_map, train_optical
 from hwr.training.paths import Paths, check_outputs, listed
 from hwr.training.samples import Samples, Survey, hold_out, read_samples, some_runs
-from hwr.training.tuning import most_dev_lines, starting_settings, tune
+from hwr.training.tuning import fit_settings, most_dev_lines, starting_settings
 
 log = logging.getLogger(__name__)
 
@@ -108,12 +109,12 @@ def train(
             optical.topology.alphabet,
             lexicon_size,
             closed_vocabulary,
-            start.language if start else None,
+            start.first_language.model if start else None,
         )
         dev_set = DevSet(heldout, optical.emissions, jobs, checkpoints.folder)
         model, measured = _add_language(optical, recipe, training, everything, dev_set)
-        about = _about(everything, heldout, measured, text, base, start, note)
-        model = replace(model, marks=rules, about=about)
+        card = _card(everything, heldout, measured, text, base, start, note)
+        model = replace(model, marks=rules, card=card)
         save_model(model, output)
         suspects = _review_transcripts(model, everything, alignments, jobs)
     except OSError as error:
@@ -177,7 +178,11 @@ def _fingerprint(
 
 
 def _add_language(
-    optical: Optical, recipe: LanguageRecipe, training: Samples, everything: Samples, dev: DevSet
+    optical: OpticalModel,
+    recipe: LanguageRecipe,
+    training: Samples,
+    everything: Samples,
+    dev: DevSet,
 ) -> tuple[Model, review.DevResult]:
     """Choose and tune a language model that has not seen `dev`; then give it all transcripts."""
     log.info("Building the language model.")
@@ -186,14 +191,20 @@ def _add_language(
     for variant, language in candidates(recipe, _transcripts(training), heldout):
         decoder = Decoder(optical.topology, language)
         tried.append(
-            (tune(dev, decoder, starting_settings(optical.emissions.name)), variant, decoder)
+            (
+                fit_settings(dev, decoder, starting_settings(optical.emissions.name)),
+                variant,
+                decoder,
+            )
         )
     (settings, _), variant, decoder = min(tried, key=lambda entry: entry[0].errors)
     measured = review.evaluate(dev, decoder, settings)
     language = decoder.language
     if everything is not training:
         language = variant.build(_transcripts(everything), mixture=language.mixture)
-    return Model(*optical, language, settings, measured.calibration), measured
+    return Model(
+        optical, {UNDETERMINED: Language(language, settings, measured.calibration)}
+    ), measured
 
 
 def _transcripts(samples: Samples) -> list[str]:
@@ -206,12 +217,13 @@ def _review_transcripts(
     fits = list(review.fits(model, samples, jobs))
     if alignments is not None:
         rows = ((f.line.id, f.line.text, f.alignment.states) for f in fits if f.alignment)
-        write_alignments(alignments, model.topology, model.emissions.columns_per_frame, rows)
+        step = model.optical.emissions.columns_per_frame
+        write_alignments(alignments, model.optical.topology, step, rows)
     worst = sorted(fits, key=lambda fit: -fit.misfit)[: min(_SUSPECTS, len(fits) // 4 + 1)]
     return tuple((fit.line.id, fit.line.text) for fit in worst)
 
 
-def _about(
+def _card(
     samples: Samples,
     heldout: Samples,
     measured: review.DevResult,
@@ -219,15 +231,16 @@ def _about(
     base: PathLike | None,
     start: Model | None,
     note: str,
-) -> dict[str, str]:
-    about = {
+) -> Card:
+    """The credits and terms of the data behind a model pass on to those made from it."""
+    card = start.card if start else Card()
+    notes = {
         "trained on": f"{len(samples):,} lines",
         "further text": ", ".join(Path(path).name for path in texts),
-        "held out": f"{len(heldout):,} lines: {measured}",
         "note": note,
     }
-    if base is not None and start is not None:
-        # The terms of the data behind a model pass on to those made from it.
-        inherited = [Path(base).name, start.about.get("note"), start.about.get("adapted from")]
-        about["adapted from"] = ": ".join(filter(None, inherited))
-    return {name: value for name, value in about.items() if value}
+    if base is not None:
+        inherited = [Path(base).name, card.notes.get("note"), card.notes.get("adapted from")]
+        notes["adapted from"] = ": ".join(filter(None, inherited))
+    rate = Rate("held out", f"{len(heldout):,} lines, also tuned on", measured.wer, measured.cer)
+    return replace(card, rates=(rate,), notes=notes)

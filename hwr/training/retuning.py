@@ -7,14 +7,17 @@ from typing import get_args
 
 from hwr.decoder.search import Decoder
 from hwr.language.second import read_second_model
-from hwr.model.file import load_model, model_path, save_model
+from hwr.model.card import Rate
+from hwr.model.catalogue import model_path
+from hwr.model.file import load_model, save_model
+from hwr.model.model import Language
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike
-from hwr.training import review, tuning
+from hwr.training import review
 from hwr.training.devset import DevSet
 from hwr.training.paths import Paths, check_outputs, listed
 from hwr.training.samples import Survey, read_samples, some_runs
-from hwr.training.tuning import LEAST_LINES, WEIGHTS, Criterion, most_dev_lines
+from hwr.training.tuning import LEAST_LINES, WEIGHTS, TuningCriterion, fit_settings, most_dev_lines
 
 log = logging.getLogger(__name__)
 
@@ -38,15 +41,15 @@ def tune(
     output: PathLike | None = None,
     *,
     second_lm: PathLike | None = None,
-    criterion: Criterion = "likelihood",
+    criterion: TuningCriterion = "likelihood",
     jobs: int | None = None,
 ) -> TuningResult:
     """Fit a model's weights and confidences to transcribed lines that it was not trained on.
 
     The arguments are those of `hwr tune`. Without `output`, the model's own file is replaced.
     """
-    if criterion not in get_args(Criterion):
-        choices = ", ".join(get_args(Criterion))
+    if criterion not in get_args(TuningCriterion):
+        choices = ", ".join(get_args(TuningCriterion))
         raise InputError(f"criterion must be one of {choices}, not {criterion!r}")
     old, dev, survey = load_model(model), listed(dev), Survey()
     output = model_path(model).resolve() if output is None else output
@@ -63,21 +66,27 @@ def tune(
             f"{', '.join(map(str, dev))}: tuning needs at least {LEAST_LINES} transcribed lines, "
             f"and found {len(samples)}"
         )
-    samples = samples.select(some_runs(samples.lines, most_dev_lines(old.emissions.name)))
-    lines, decoder = DevSet(samples, old.emissions, jobs), Decoder(old.topology, old.language)
-    before, settings = lines.error_rates(lines.texts(decoder, old.settings)), old.settings
+    topology, emissions = old.optical.topology, old.optical.emissions
+    samples = samples.select(some_runs(samples.lines, most_dev_lines(emissions.name)))
+    code, settings = next(iter(old.languages)), old.first_language.settings
+    lines, decoder = DevSet(samples, emissions, jobs), Decoder(topology, old.first_language.model)
+    before = lines.error_rates(lines.texts(decoder, settings))
     if second is not None:
-        decoder = Decoder(old.topology, replace(old.language, second=second))
+        decoder = Decoder(topology, replace(decoder.language, second=second))
         settings = replace(settings, second_scale=0.0, second_unknown_penalty=0.0)
 
-    settings, language = tuning.tune(lines, decoder, settings, criterion).settings, decoder.language
+    settings, language = (
+        fit_settings(lines, decoder, settings, criterion).settings,
+        decoder.language,
+    )
     measured = review.evaluate(lines, decoder, settings)
     if language.second and not (settings.second_scale or settings.second_unknown_penalty):
         log.warning("%s: does not help on these lines, and is left out", second_lm)
         language = replace(language, second=None)
-    about = {**old.about, "tuned on": f"{len(samples):,} lines: {measured}"}
-    new = replace(old, language=language, settings=settings, calibration=measured.calibration)
-    save_model(replace(new, about=about), output)
+    rate = Rate("tuned on", f"{len(samples):,} lines", measured.wer, measured.cer)
+    card = replace(old.card, rates=(*(r for r in old.card.rates if r.role != rate.role), rate))
+    languages = {code: Language(language, settings, measured.calibration)}
+    save_model(replace(old, languages=languages, card=card), output)
     used = [name for name in WEIGHTS if language.second or not name.startswith("second")]
     weights = {name: getattr(settings, name) for name in used}
     return TuningResult(

@@ -28,11 +28,8 @@ class DevResult(NamedTuple):
     cer: float
     calibration: tuple[float, ...]
 
-    def __str__(self) -> str:
-        return f"WER {self.wer:.1f}%, CER {self.cer:.1f}%"
 
-
-class Fit(NamedTuple):
+class TranscriptFit(NamedTuple):
     """How a transcript suits its image."""
 
     line: Sample
@@ -70,25 +67,25 @@ def evaluate(dev: DevSet, decoder: Decoder, settings: SearchSettings) -> DevResu
     return DevResult(*dev.error_rates(texts), calibration)
 
 
-def fits(model: Model, samples: Samples, jobs: int | None) -> Iterator[Fit]:
+def fits(model: Model, samples: Samples, jobs: int | None) -> Iterator[TranscriptFit]:
     """Align each line whose characters the model knows."""
-    topology = model.topology
+    topology, settings = model.optical.topology, model.first_language.settings
     jump = np.exp(-topology.skip_penalty)
     uniform = np.full((len(topology.alphabet),) * 2, _FREE_TRANSITION, np.float32)
 
-    def fit(index: int) -> Fit:
+    def fit(index: int) -> TranscriptFit:
         line = samples.lines[index]
-        scores = model.emissions.scores(samples.ink(index), model.settings.prior_scale)
+        scores = model.optical.emissions.scores(samples.ink(index), settings.prior_scale)
         chain = topology.chain(topology.units(line.graphemes))
-        likelihoods = relative_likelihoods(scores / np.float32(model.settings.lm_scale))
+        likelihoods = relative_likelihoods(scores / np.float32(settings.lm_scale))
         free, _ = free_occupancy(likelihoods, topology.first_state, jump, uniform)
         own, _ = occupancy(likelihoods, chain.states, chain.skip)
         lost = free - own - (len(line.graphemes) + 1) * np.log(_FREE_TRANSITION)
         alignment = align(scores, chain)
         # A few characters more, so that one hard letter does not condemn a short line.
-        return Fit(line, alignment, float(lost) / (len(line.graphemes) + 10))
+        return TranscriptFit(line, alignment, float(lost) / (len(line.graphemes) + 10))
 
     known = topology.unit_of_grapheme.keys()
     chosen = [index for index, line in enumerate(samples.lines) if known >= set(line.graphemes)]
-    results: Iterable[Fit] = thread_map(fit, chosen, jobs)
+    results: Iterable[TranscriptFit] = thread_map(fit, chosen, jobs)
     yield from progress("Checking transcripts", len(chosen), results)

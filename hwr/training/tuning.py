@@ -16,7 +16,7 @@ from hwr.support.progress import Task
 from hwr.support.text import graphemes
 from hwr.training.devset import DevSet
 
-Criterion = Literal["likelihood", "discrimination", "bounded"]
+TuningCriterion = Literal["likelihood", "discrimination", "bounded"]
 
 STARTING_SETTINGS = {
     "gmm": SearchSettings(6.0, 6.0, prior_scale=0.0, beam=16, max_active=1500),
@@ -66,8 +66,11 @@ def most_dev_lines(features: str) -> int:
     return 1000 if features == "conv" else 300
 
 
-def tune(
-    dev: DevSet, decoder: Decoder, settings: SearchSettings, criterion: Criterion = "likelihood"
+def fit_settings(
+    dev: DevSet,
+    decoder: Decoder,
+    settings: SearchSettings,
+    criterion: TuningCriterion = "likelihood",
 ) -> Tuned:
     """Fit weights on n-best lists, and keep them only if a new search confirms that they help."""
     task = Task(f"Tuning ({decoder.language.unit})", _ROUNDS + 1)

@@ -36,7 +36,7 @@ def throughput(bench: Bench) -> Iterator[Row]:
 
 def accuracy(bench: Bench) -> Iterator[Row]:
     """IAM dev at several beams and on one core, beside Tesseract."""
-    lines, beam = bench.lines("dev"), bench.model.settings.beam
+    lines, beam = bench.lines("dev"), bench.model.first_language.settings.beam
     runs = {1.0: bench.decode_lines(lines)}
     runs |= {factor: bench.decode_lines(lines, "--beam", factor * beam) for factor in _BEAM_FACTORS}
     wers = {factor: _wer(lines, run.texts) for factor, run in runs.items()}

@@ -34,12 +34,14 @@ def search(bench: Bench) -> Iterator[Row]:
     if not is_installed("flashlight"):
         yield Row(what, target, "skipped: flashlight-text is not installed")
         return
-    model, settings = bench.model, bench.model.settings
+    model, settings = bench.model, bench.model.first_language.settings
     manifest = bench.manifest(bench.lines("dev", _LINES))
     samples = read_samples(manifest, MarkRules(), Survey(), keep_all=True)
     references = [tokenize(line.text) for line in samples.lines]
     scores = [
-        np.ascontiguousarray(model.emissions.scores(samples.ink(index), settings.prior_scale))
+        np.ascontiguousarray(
+            model.optical.emissions.scores(samples.ink(index), settings.prior_scale)
+        )
         for index in range(len(samples))
     ]
     readers = {}
@@ -58,7 +60,7 @@ def search(bench: Bench) -> Iterator[Row]:
 
     from scripts.benchmarks.flashlight_search import Flashlight
 
-    flashlight = Flashlight(model.topology, model.language.ngram, bench.scratch)
+    flashlight = Flashlight(model.optical.topology, model.first_language.model.ngram, bench.scratch)
     name, theirs = f"flashlight-text {version('flashlight-text')}", []
     for beam, (kept, tried) in _PEER_SETTINGS:
         pruning = replace(settings, beam=beam, max_active=kept)
@@ -83,7 +85,7 @@ def search(bench: Bench) -> Iterator[Row]:
 
 def plain_decoder(model: Model) -> Decoder:
     """Ours with only what flashlight has: a closed lexicon, and a free choice of spaces."""
-    decoder = Decoder(model.topology, model.language.closed())
+    decoder = Decoder(model.optical.topology, model.first_language.model.closed())
     decoder.graph = decoder.graph._replace(spacing=np.zeros_like(decoder.graph.spacing))
     return decoder
 

@@ -22,7 +22,7 @@ from hwr.training.devset import DevSet
 from hwr.training.job import Job, Options
 from hwr.training.samples import Samples, Survey, read_samples, some_runs
 from hwr.training.schedule import fresh_schedule
-from hwr.training.tuning import starting_settings, tune
+from hwr.training.tuning import fit_settings, starting_settings
 
 DECODING = ["default", "closed-vocabulary", "no-history", "untuned"]
 TRAINING = {
@@ -51,12 +51,19 @@ def retrained(
 def measure(name: str, model: Model, heldout: Samples, jobs: int | None) -> str:
     if name == "no-history":
         heldout = replace(heldout, lines=[line._replace(page=line.id) for line in heldout.lines])
-    language = model.language.closed() if name == "closed-vocabulary" else model.language
-    dev, decoder = DevSet(heldout, model.emissions, jobs), Decoder(model.topology, language)
-    settings = starting_settings("conv") if name == "untuned" else model.settings
+    language = (
+        model.first_language.model.closed()
+        if name == "closed-vocabulary"
+        else model.first_language.model
+    )
+    dev, decoder = (
+        DevSet(heldout, model.optical.emissions, jobs),
+        Decoder(model.optical.topology, language),
+    )
+    settings = starting_settings("conv") if name == "untuned" else model.first_language.settings
     if name in TRAINING:
-        some = DevSet(heldout.select(some_runs(heldout.lines, 200)), model.emissions, jobs)
-        settings = tune(some, decoder, starting_settings("conv")).settings
+        some = DevSet(heldout.select(some_runs(heldout.lines, 200)), model.optical.emissions, jobs)
+        settings = fit_settings(some, decoder, starting_settings("conv")).settings
     pairs = zip((line.text for line in dev.lines), dev.texts(decoder, settings), strict=True)
     return "| {} | {:.2f} | {:.2f} |".format(name, *error_rates(pairs, "punctuation"))
 

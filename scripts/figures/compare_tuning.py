@@ -22,7 +22,7 @@ from hwr.model.file import load_model
 from hwr.scoring.errors import error_rates
 from hwr.training.devset import DevSet
 from hwr.training.samples import Survey, read_samples
-from hwr.training.tuning import Criterion, tune
+from hwr.training.tuning import TuningCriterion, fit_settings
 
 START = SearchSettings()
 GRID = {
@@ -44,8 +44,8 @@ def by_grid(dev: DevSet, decoder: Decoder) -> SearchSettings:
     return min((replace(START, spelling_scale=p["lm_scale"], **p) for p in points), key=errors)
 
 
-def by_criterion(criterion: Criterion, dev: DevSet, decoder: Decoder) -> SearchSettings:
-    return tune(dev, decoder, START, criterion).settings
+def by_criterion(criterion: TuningCriterion, dev: DevSet, decoder: Decoder) -> SearchSettings:
+    return fit_settings(dev, decoder, START, criterion).settings
 
 
 def main() -> None:
@@ -58,12 +58,14 @@ def main() -> None:
     samples = read_samples(options.dev, model.marks, Survey(), keep_all=True)
     pages = np.unique([line.page for line in samples.lines], return_inverse=True)[1]
     halves = [samples.select(np.flatnonzero(pages % 2 == half)) for half in (0, 1)]
-    folds = [DevSet(half, model.emissions, None) for half in halves]
-    decoder = Decoder(model.topology, model.language)
-    tune(DevSet(samples.select(range(2)), model.emissions, None), decoder, START)  # loads kernels
+    folds = [DevSet(half, model.optical.emissions, None) for half in halves]
+    decoder = Decoder(model.optical.topology, model.first_language.model)
+    fit_settings(
+        DevSet(samples.select(range(2)), model.optical.emissions, None), decoder, START
+    )  # loads kernels
 
     methods: dict[str, Method] = {"untuned": lambda *_: START}
-    methods |= {name: partial(by_criterion, name) for name in get_args(Criterion)}
+    methods |= {name: partial(by_criterion, name) for name in get_args(TuningCriterion)}
     print("| method | held-out WER | CER | CPU seconds |\n|---|--:|--:|--:|")
     for name, method in (methods | {"grid": by_grid}).items():
         pairs, seconds = [], 0.0

@@ -35,13 +35,17 @@ def main() -> None:
 
     model = load_model(options.model)
     dev = DevSet(
-        read_samples(options.data, model.marks, Survey(), keep_all=True), model.emissions, None
+        read_samples(options.data, model.marks, Survey(), keep_all=True),
+        model.optical.emissions,
+        None,
     )
     _, by_line, right_by_line = judge_words(
-        dev, Decoder(model.topology, model.language), model.settings
+        dev,
+        Decoder(model.optical.topology, model.first_language.model),
+        model.first_language.settings,
     )
     clues, right = np.concatenate(by_line), np.concatenate(right_by_line)
-    chances = confidences(clues, model.calibration)
+    chances = confidences(clues, model.first_language.calibration)
     if options.refit:
         pages = np.unique([line.page for line in dev.lines], return_inverse=True)[1]
         odd = np.repeat(pages % 2 == 1, list(map(len, by_line)))

@@ -95,7 +95,7 @@ class Experiment:
         """Frames, and their states by the Gaussian system."""
         if saved := self.saved.load("frames"):
             return saved.arrays["frames"], saved.arrays["states"]
-        topology, emissions = self.gmm.topology, self.gmm.emissions
+        topology, emissions = self.gmm.optical.topology, self.gmm.optical.emissions
         samples = read_samples(self.folder / "train.tsv", MarkRules(), Survey())
         frames = frames_of(samples, emissions.pca, None, None)
         units = [topology.units(line.graphemes) for line in samples.lines]
@@ -124,12 +124,12 @@ class Experiment:
         name = "{}-{}-{}-rates".format(*run)
         if saved := self.saved.load(name):
             return saved.header["rates"]
-        counts = np.bincount(self.data[1], minlength=self.gmm.topology.state_count)
-        features = PolynomialMap(self.gmm.emissions.pca, run.degree)
+        counts = np.bincount(self.data[1], minlength=self.gmm.optical.topology.state_count)
+        features = PolynomialMap(self.gmm.optical.emissions.pca, run.degree)
         emissions = HybridEmissions(
             features, self.outcome(run).classifier, log_prior_from_counts(counts)
         )
-        decoder, rates = Decoder(self.gmm.topology, self.gmm.language), []
+        decoder, rates = Decoder(self.gmm.optical.topology, self.gmm.first_language.model), []
         settings = replace(starting_settings("poly"), max_active=1000)
         for fold in self.folds:
             texts = DevSet(fold, emissions, None).texts(decoder, settings)
@@ -153,7 +153,7 @@ class Experiment:
         with suppress(_BudgetSpentError):
             fit(
                 *self.data,
-                self.gmm.topology.state_count,
+                self.gmm.optical.topology.state_count,
                 passes=50 * iterations,
                 expand=partial(expand, degree=run.degree),
                 normalization=run.normalization,

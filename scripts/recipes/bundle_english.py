@@ -15,7 +15,8 @@ from hwr.decoder.search import Decoder
 from hwr.document.marks import MarkRules
 from hwr.language.building import build_word_model
 from hwr.language.wordlists import write_word_list
-from hwr.model.file import load_model, model_path, save_model
+from hwr.model.catalogue import model_path
+from hwr.model.file import load_model, save_model
 from hwr.model.model import Model
 from hwr.support.files import read_text
 from hwr.training.adaptation import extend_alphabet
@@ -26,7 +27,7 @@ from hwr.training.job import Job, Options
 from hwr.training.review import evaluate
 from hwr.training.samples import Survey, read_samples
 from hwr.training.schedule import Course, Schedule
-from hwr.training.tuning import starting_settings, tune
+from hwr.training.tuning import fit_settings, starting_settings
 
 NOTE = (
     "For non-commercial use only, as are IAM and Brown. Trained on the IAM database (Marti & Bunke "
@@ -70,8 +71,11 @@ def main() -> None:
     # Tuned as it is stored, with all its rounding.
     save_model(Model(*optical, language, start.settings), options.output, compact=True)
     model = load_model(options.output)
-    dev, decoder = DevSet(heldout, model.emissions, None), Decoder(topology, model.language)
-    settings = tune(dev, decoder, starting_settings("conv")).settings
+    dev, decoder = (
+        DevSet(heldout, model.optical.emissions, None),
+        Decoder(topology, model.first_language.model),
+    )
+    settings = fit_settings(dev, decoder, starting_settings("conv")).settings
     measured = evaluate(dev, decoder, settings)
     about = {
         "trained on": f"{len(samples):,} lines",

@@ -12,7 +12,7 @@ from PIL import Image
 
 from hwr.cli import main
 from hwr.collection.recognizer import Recognizer
-from hwr.model.file import model_path
+from hwr.model.catalogue import model_path
 from tests.rendering import render_line
 
 TEXTS = {"a": "The letter came today", "b": "We saw the garden", "c": "John kept the book"}

@@ -5,7 +5,7 @@ import pytest
 
 import hwr
 from hwr.cli import main
-from hwr.model.file import model_path
+from hwr.model.catalogue import model_path
 from tests.rendering import render_line, sentences, write_manifest
 
 ROOT = Path(__file__).parents[2]

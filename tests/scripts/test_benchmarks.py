@@ -11,7 +11,7 @@ from hwr.hmm.baseline import Baseline
 from hwr.hmm.mixtures import single_gaussians
 from hwr.hmm.topology import SPACE, Topology
 from hwr.language.building import build_word_model
-from hwr.model.model import Model
+from hwr.model.model import Language, Model, OpticalModel
 from hwr.support.errors import InputError
 from scripts.benchmarks.bench import Point, run
 from scripts.benchmarks.search import matched, our_tokens, plain_decoder
@@ -34,7 +34,11 @@ def test_flashlight_finds_what_we_find_when_neither_prunes(seed, tmp_path):
     flashlight = Flashlight(TOPOLOGY, language.ngram, tmp_path)
 
     theirs = flashlight.tokens(flashlight.decoder(settings, TOPOLOGY.state_count), scores)
-    ours = our_tokens(plain_decoder(Model(TOPOLOGY, None, language, settings)), settings, scores)
+    ours = our_tokens(
+        plain_decoder(Model(OpticalModel(TOPOLOGY, None), {"en": Language(language, settings)})),
+        settings,
+        scores,
+    )
     assert ours
     assert theirs == ours
 

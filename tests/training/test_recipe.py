@@ -47,7 +47,7 @@ def test_train_decode_and_score(lines, tmp_path, capsys, features):
 
 def test_a_network_learns_from_scratch(torch, lines, tmp_path):
     hwr.train(lines[0], tmp_path / "m.hwr", epochs=14)
-    assert load_model(tmp_path / "m.hwr").emissions.name == "conv"
+    assert load_model(tmp_path / "m.hwr").optical.emissions.name == "conv"
     assert cer(tmp_path / "m.hwr", lines[1]) < 6
 
 
@@ -63,11 +63,11 @@ def test_adapting_learns_new_characters(request, lines, tmp_path, monkeypatch, w
 
     assert cer(tmp_path / "m.hwr", new) < 3 < 10 < cer("english", new)
     model, base = load_model(tmp_path / "m.hwr"), load_model()
-    assert "o\u030a" in model.topology.alphabet
-    first_layers = (m.emissions.features.layers[0].weights for m in (model, base))
+    assert "o\u030a" in model.optical.topology.alphabet
+    first_layers = (m.optical.emissions.features.layers[0].weights for m in (model, base))
     assert np.array_equal(*first_layers) != with_pytorch
-    assert "harbour" not in model.language.ngram
-    assert "non-commercial" in model.about["adapted from"]
+    assert "harbour" not in model.first_language.model.ngram
+    assert "non-commercial" in model.card.terms
 
 
 def test_right_to_left_text_is_aligned_as_it_stands_and_written_as_it_is_typed(lines, tmp_path):
@@ -118,7 +118,7 @@ def test_only_lines_that_training_held_out_itself_reach_the_language_model(tmp_p
             train, tmp_path / "m.hwr", features="gmm", dev=given, closed_vocabulary=True
         )
         assert result.training_lines == (12 if given else 11)
-        ngram = load_model(tmp_path / "m.hwr").language.ngram
+        ngram = load_model(tmp_path / "m.hwr").first_language.model.ngram
         assert all(text.split()[-1] in ngram for text in texts)
         assert "thane" not in ngram
 

@@ -48,10 +48,16 @@ def misread(tmp_path_factory):
 @pytest.mark.parametrize("criterion", ["likelihood", "discrimination", "bounded"])
 def test_bad_weights_are_put_right_in_place(model, dev, criterion):
     spoilt = load_model(model)
-    save_model(replace(spoilt, settings=replace(spoilt.settings, word_penalty=-9)), model)
+    language = spoilt.first_language
+    language = replace(language, settings=replace(language.settings, word_penalty=-9))
+    save_model(replace(spoilt, languages={"und": language}), model)
     result = hwr.tune(model, dev, criterion=criterion)
     assert result.cer < 0.7 * result.cer_before
-    assert load_model(model).settings.word_penalty == result.weights["word_penalty"] > -9
+    assert (
+        load_model(model).first_language.settings.word_penalty
+        == result.weights["word_penalty"]
+        > -9
+    )
     assert hwr.tune(model, dev).cer_before == result.cer
 
 
@@ -75,7 +81,8 @@ def test_a_second_model_is_tuned_in_and_used_by_decode(request, model, misread, 
         return hwr.score(misread, {line.line.id: line.transcription.text for line in lines}).cer
 
     both = load_model(tuned)
-    first_alone = replace(both, language=replace(both.language, second=None))
+    language = replace(both.first_language, model=replace(both.first_language.model, second=None))
+    first_alone = replace(both, languages={"und": language})
     sent = pickle.loads(pickle.dumps(hwr.Recognizer(both)))
     assert cer(sent) < cer(hwr.Recognizer(first_alone))
 
@@ -96,9 +103,9 @@ def test_a_cut_kenlm_binary_is_named(kenlm, tmp_path):
 @pytest.mark.parametrize("weight", WEIGHTS)
 def test_slopes_foretell_the_scores_of_a_new_search(dev, weight):
     model = load_model()
-    language = replace(model.language, second=read_second_model(STORED / "second.arpa"))
-    decoder, settings = Decoder(model.topology, language), model.settings
-    lines = DevSet(read_samples(dev, MarkRules(), Survey()).select([0]), model.emissions, 1)
+    language = replace(model.first_language.model, second=read_second_model(STORED / "second.arpa"))
+    decoder, settings = Decoder(model.optical.topology, language), model.first_language.settings
+    lines = DevSet(read_samples(dev, MarkRules(), Survey()).select([0]), model.optical.emissions, 1)
     moved = replace(settings, **{weight: getattr(settings, weight) + 1e-3})
     [before], [after] = (nbest_lists(lines, decoder, s, 12) for s in (settings, moved))
     slopes = before.slopes[:, WEIGHTS.index(weight)]
