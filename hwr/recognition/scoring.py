@@ -25,4 +25,5 @@ def score_lines(optical: OpticalModel, page: CutPage) -> Iterator[tuple[Line, Sc
         except InputError as error:
             page.problems.append(str(error))
             continue
-        yield cut.line, line and ScoredLine(line, optical.emissions.scores(line.normalized.ink))
+        score = optical.emissions.scores
+        yield cut.line, None if line is None else ScoredLine(line, score(line.normalized.ink))
