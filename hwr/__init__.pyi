@@ -1,12 +1,12 @@
 from .aligning.aligner import AlignedPage as AlignedPage
 from .aligning.aligner import align as align
 from .collection.recognizer import Recognizer as Recognizer
-from .document.results import Reading as Reading
 from .document.results import RecognizedLine as RecognizedLine
 from .document.results import RecognizedPage as RecognizedPage
-from .document.results import ScoreParts as ScoreParts
-from .document.results import Transcription as Transcription
-from .document.results import Word as Word
+from .document.transcription import Reading as Reading
+from .document.transcription import ScoreParts as ScoreParts
+from .document.transcription import Transcription as Transcription
+from .document.transcription import Word as Word
 from .indexing.hits import Hit as Hit
 from .indexing.index import Index as Index
 from .reports.errors import write_score_page as write_score_page

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from hwr.document.page import Points
+from hwr.document.shapes import Points
 
 FONT_FOLDER = Path(__file__).resolve().parents[1] / "examples" / "fonts"
 FONTS = ("caveat", "la-belle-aurore", "cedarville-cursive")

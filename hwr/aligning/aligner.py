@@ -1,6 +1,6 @@
 """Aligning whole pages, whether their text comes line by line or in one piece."""
 
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -12,13 +12,15 @@ from hwr.aligning.transcripts import Transcripts, find_transcripts
 from hwr.collection.inputs import read_collection
 from hwr.collection.running import Failure, map_pages
 from hwr.document.page import Line, Page
-from hwr.document.results import RecognizedLine, RecognizedPage, Transcription
+from hwr.document.results import RecognizedLine, RecognizedPage
+from hwr.document.transcription import Transcription
 from hwr.model.file import load_model
 from hwr.model.model import Model
-from hwr.recognition.cutting import LayoutChoice, cut_page
+from hwr.recognition.cutting import BareImage, Cutter
 from hwr.recognition.scoring import ScoredLine, score_lines
 from hwr.support.arrays import Array
-from hwr.support.files import PathLike
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike, Paths
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,11 @@ class AlignedPage(RecognizedPage):
 
 
 def align(
-    inputs: PathLike | Iterable[PathLike],
+    inputs: Paths,
     text: PathLike | None = None,
     *,
     model: PathLike | None = None,
-    layout: LayoutChoice = "auto",
+    layout: BareImage = "auto",
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Generator[AlignedPage, None, None]:
@@ -53,24 +55,10 @@ def align(
     if collection.problems:
         yield AlignedPage(Page(""), (), problems=tuple(collection.problems))
     transcripts = find_transcripts(collection.pages, text)
-    yield from align_pages(collection.pages, transcripts, model, layout, jobs, scheduler)
-
-
-def align_pages(
-    pages: Sequence[Page],
-    transcripts: Transcripts,
-    model: PathLike | None,
-    layout: LayoutChoice,
-    jobs: int | None,
-    scheduler: str | None,
-) -> Generator[AlignedPage, None, None]:
-    texts, problems, _ = transcripts
-    aligner = Aligner(load_model(model), texts, layout)
-    due = (page for page in pages if page.id not in problems)
-    results = map_pages(Aligner.align_page, aligner, due, jobs=jobs, scheduler=scheduler)
+    aligner = Aligner(load_model(model), transcripts, Cutter(layout))
+    results = map_pages(aligner.align_page, collection.pages, jobs=jobs, scheduler=scheduler)
     with closing(results):
-        for page in pages:
-            result = Failure(page, problems[page.id]) if page.id in problems else next(results)
+        for page, result in zip(collection.pages, results, strict=True):
             if isinstance(result, Failure):
                 yield AlignedPage(page, (), problems=(result.problem,))
             else:
@@ -78,16 +66,15 @@ def align_pages(
 
 
 class Aligner:
-    def __init__(
-        self, model: Model, transcripts: Mapping[str, str], layout: LayoutChoice = "auto"
-    ) -> None:
-        """`transcripts` holds normalised text by page id. Other pages keep their lines' text."""
+    def __init__(self, model: Model, transcripts: Transcripts, cutter: Cutter) -> None:
         self._optical, self._prior_scale = model.optical, model.first_language.settings.prior_scale
         self._matcher = Matcher(model.optical.topology)
-        self._transcripts, self._layout = transcripts, layout
+        self._transcripts, self._cutter = transcripts, cutter
 
     def align_page(self, page: Page) -> AlignedPage:
-        cut, transcript = cut_page(page, self._layout), self._transcripts.get(page.id)
+        if page.id in self._transcripts.problems:
+            raise InputError(self._transcripts.problems[page.id])
+        cut, transcript = self._cutter.cut_page(page), self._transcripts.texts.get(page.id)
         lines = [
             (line, scored and scored._replace(scores=self._forgiving(scored.scores)))
             for line, scored in score_lines(self._optical, cut)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hwr.aligning.matching import FLOOR, Matcher
-from hwr.document.results import Character, ScoreParts, Transcription, Word
-from hwr.hmm.alignment import align
+from hwr.document.transcription import Character, ScoreParts, Transcription, Word
+from hwr.hmm.alignment import force_align
 from hwr.recognition.lines import PreparedLine
 from hwr.support.arrays import Array
 from hwr.support.text import graphemes, visual_indexes, visual_order
@@ -32,7 +32,7 @@ class Placement(NamedTuple):
 def place(matcher: Matcher, text: str, scores: Array) -> Placement | None:
     """Align text with forgiving scores. None if the line is too short for it."""
     chain, first_unit = matcher.spell(graphemes(visual_order(text)))
-    alignment = align(scores, chain)
+    alignment = force_align(scores, chain)
     if alignment is None:
         return None
     fit = 1 + scores[np.arange(len(scores)), alignment.states] / FLOOR

@@ -3,18 +3,14 @@
 import argparse
 import logging
 import sys
-from dataclasses import replace
+from collections import Counter
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
-from hwr.cli.options import (
-    add_jobs,
-    add_layout,
-    add_model,
-    add_scheduler,
-    names_a_folder,
-    positive_integer,
-)
+from hwr.cli.options import add_reading, positive_integer
 from hwr.support.errors import InputError
+from hwr.support.files import file_digest
 from hwr.support.progress import on_progress
 
 log = logging.getLogger(__name__)
@@ -31,11 +27,10 @@ _WITHOUT_NBEST = ("tsv", "text", "hocr", "pdf")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from hwr.formats.writers import FORMATS
+    from hwr.exporting.writers import FORMATS
 
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="images, PDFs, manifests, PAGE, ALTO, folders")
-    add_model(parser)
+    add_reading(parser)
     add("--format", choices=list(FORMATS), help="default: tsv, which is id, tab and text")
     add(
         "-o",
@@ -51,35 +46,56 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="list N readings of each line",
     )
-    add_layout(parser)
     add("--lm", metavar="X.arpa", help="use this n-gram in place of the model's")
     add("--lexicon", metavar="WORDS", help="read only these words, and punctuation")
     add("--add-words", metavar="WORDS", help="add names or other words to the vocabulary")
     add("--beam", type=float, metavar="B", help="the width of the search; wider is slower")
-    add_jobs(parser)
-    add_scheduler(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    from hwr.collection.decoding import Request, decode_to_file, decode_to_folder
+    from hwr.collection.recognizer import adjusted_model
+    from hwr.exporting.batch import Batch, names_a_folder
+    from hwr.exporting.decoding import decode_page
+    from hwr.exporting.writers import FORMATS
+    from hwr.formats.options import ExportOptions
+    from hwr.model.catalogue import model_path
+    from hwr.recognition.cutting import Cutter
+    from hwr.recognition.reader import Reader
 
-    output = None if options.output in (None, "-", "/dev/stdout") else Path(options.output)
-    is_folder = output is not None and names_a_folder(options.output)
-    format_ = options.format or _implied_format(None if is_folder else output)
-    if options.nbest and format_ in _WITHOUT_NBEST:
-        log.warning("--nbest: the %s format has no place for readings; try --format json", format_)
-    given = {name: value for name, value in vars(options).items() if name not in ("run", "output")}
-    request = replace(Request(**given), format=format_)
-    if output is not None and is_folder:
-        counts = decode_to_folder(request, output)
-    elif output is None and sys.stdout.isatty():
-        with on_progress(lambda _: None):  # The text shows it, and a bar would break into that.
-            counts = decode_to_file(request, None)
-    else:
-        counts = decode_to_file(request, output)
-    if output is not None or counts.pages > 1 or counts.problems:
-        log.info("%s", counts)
-    return 0 if not counts.problems else 1 if counts.pages or counts.skipped else 2
+    is_file = options.output and not names_a_folder(options.output)
+    name = options.format or _implied_format(Path(options.output) if is_file else None)
+    if options.nbest and name in _WITHOUT_NBEST:
+        log.warning("--nbest: the %s format has no place for readings; try --format json", name)
+    lists, model = (options.lm, options.lexicon, options.add_words), model_path(options.model)
+    reader = Reader(adjusted_model(options.model, *lists, options.beam))
+    batch = Batch(options.inputs, options.output, FORMATS[name])
+    files = [model, *(Path(file) for file in lists if file)]
+    batch.other_inputs += files
+    choices = options.nbest, options.replace_text
+    export = ExportOptions(model.name, batch.folder.absolute())
+    work = partial(decode_page, reader, Cutter(options.layout), FORMATS[name], export, *choices)
+    recipe = repr(
+        (*map(file_digest, files), *map(bool, lists), name, options.beam, options.layout, choices)
+    )
+    # On a terminal the text shows the progress, and a bar would break into that.
+    with on_progress(lambda _: None) if not batch.path and sys.stdout.isatty() else nullcontext():
+        batch.run("Decoding", work, recipe, jobs=options.jobs, scheduler=options.scheduler)
+    if batch.path or batch.counts["pages"] > 1 or batch.counts["problems"]:
+        log.info("%s", _summary(batch.counts))
+    return batch.exit_status
+
+
+def _summary(counts: Counter[str]) -> str:
+    from hwr.support.text import counted
+
+    parts = [f"Decoded {counted(counts['lines'], 'line')}"]
+    if counts["pages"] not in (0, counts["lines"]):
+        parts[0] += f" on {counted(counts['pages'], 'page')}"
+    if counts["kept"]:
+        parts.append(f"kept {counted(counts['kept'], 'earlier result')}")
+    if counts["problems"]:
+        parts.append(f"{counts['problems']:,} failed, for the causes given above")
+    return "; ".join(parts) + "."
 
 
 def _implied_format(file: Path | None) -> str:

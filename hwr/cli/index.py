@@ -2,22 +2,13 @@
 
 import argparse
 
-from hwr.cli.options import add_jobs, add_layout, add_model, add_scheduler
+from hwr.cli.options import add_reading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "inputs",
-        nargs="+",
-        metavar="COLLECTION",
-        help="images, PDFs, manifests, PAGE, ALTO, folders",
-    )
+    add_reading(parser)
     add("-o", "--output", required=True, metavar="INDEX", help="the index to make, or to add to")
-    add_model(parser)
-    add_layout(parser)
-    add_jobs(parser)
-    add_scheduler(parser)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -8,7 +8,9 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hwr.cli.options import positive_integer
 from hwr.support.errors import InputError
+from hwr.support.files import check_writable, read_text
 
 if TYPE_CHECKING:
     from hwr.language.model import LanguageModel
@@ -20,14 +22,15 @@ _TRANSCRIPT_SUFFIXES = (".tsv", ".csv", ".xml")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    add = parser.add_argument
+    add(
         "texts",
         nargs="*",
         type=Path,
         metavar="TEXT",
         help="plain or gzipped text, or transcripts as a manifest, PAGE, ALTO or a folder of these",
     )
-    parser.add_argument(
+    add(
         "-o",
         "--output",
         type=Path,
@@ -35,37 +38,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ARPA",
         help="the file to write; gzipped if its name ends in .gz",
     )
-    parser.add_argument(
+    add(
         "--model",
         metavar="M",
         help="export this model's n-gram or, with TEXT, mix it in ('english' is the bundled one)",
     )
-    parser.add_argument(
+    add(
         "--heldout",
         type=Path,
         metavar="TEXT",
         help="a sample of what will be read, to weight each TEXT by; it is not counted itself",
     )
-    parser.add_argument(
-        "--order", type=_positive, metavar="N", help="default: 3 for words, 6 for characters"
+    add(
+        "--order", type=positive_integer, metavar="N", help="default: 3 for words, 6 for characters"
     )
-    parser.add_argument(
+    add(
         "--lexicon-size",
-        type=_positive,
+        type=positive_integer,
         metavar="N",
         help="how many of the commonest words to keep (default: 50000)",
     )
-    parser.add_argument(
-        "--max-entries", type=_positive, metavar="N", help="prune to this many n-grams"
-    )
-    parser.add_argument("--characters", action="store_true", help="model characters, not words")
-    parser.add_argument(
+    add("--max-entries", type=positive_integer, metavar="N", help="prune to this many n-grams")
+    add("--characters", action="store_true", help="model characters, not words")
+    add(
         "--sentences",
         action="store_true",
         help="put <s> and </s> around each line, as other tools expect; "
         "running text, the default, is better for reading handwriting",
     )
-    parser.add_argument("--word-list", type=Path, metavar="FILE", help="also write the lexicon")
+    add("--word-list", type=Path, metavar="FILE", help="also write the lexicon")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -128,7 +129,6 @@ def _build(
 
 def _read_lines(path: Path, problems: list[str]) -> list[str]:
     from hwr.collection.inputs import read_collection
-    from hwr.support.files import read_text
 
     if os.path.isdir(path) or path.suffix.lower() in _TRANSCRIPT_SUFFIXES:  # noqa: PTH112
         collection = read_collection(path, need_images=False)
@@ -161,11 +161,4 @@ def _check(options: argparse.Namespace) -> None:
         if os.path.realpath(output) in taken:
             raise InputError(f"{output}: is named twice, and would be overwritten")
         taken.add(os.path.realpath(output))
-        if os.path.isdir(output) or not os.access(output.parent, os.W_OK | os.X_OK):  # noqa: PTH112
-            raise InputError(f"{output}: cannot be written: name a file in a writable folder")
-
-
-def _positive(value: str) -> int:
-    if not value.isdecimal() or int(value) < 1:
-        raise argparse.ArgumentTypeError(f"{value} is not a whole number above zero")
-    return int(value)
+        check_writable(output)

@@ -1,8 +1,6 @@
 """Options that several commands share."""
 
 import argparse
-import os
-from pathlib import Path
 
 
 def positive_integer(text: str) -> int:
@@ -26,25 +24,12 @@ def add_map(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="M", help="a model file (default: the bundled english)")
-
-
-def add_layout(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--layout",
-        choices=["auto", "line", "page"],
-        default="auto",
-        help="whether a bare image is one line or a page (default: detected)",
-    )
-
-
-def add_scheduler(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--scheduler", metavar="ADDRESS", help="run on this Dask cluster, not on local threads"
-    )
-
-
-def names_a_folder(name: str) -> bool:
-    path = Path(name)
-    return path.is_dir() or name.endswith(("/", os.sep)) or not (path.suffix or path.exists())
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    """For the commands that read scans with a model."""
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help="images, PDFs, manifests, PAGE, ALTO, folders")
+    add("--model", metavar="M", help="a model file (default: the bundled english)")
+    about = "whether a bare image is one line or a page (default: detected)"
+    add("--layout", choices=["auto", "line", "page"], default="auto", help=about)
+    add_jobs(parser)
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, not on local threads")

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from hwr.formats import iam
-    from hwr.support.files import atomic_write, make_folder, relative_path
+    from hwr.support.files import make_folder, relative_path, write_bytes
 
     transcripts = iam.read_transcripts(options.root)
     splits = {fold: _split_file(options.splits, names) for fold, names in _FOLDS.items()}
@@ -56,8 +56,7 @@ def run(options: argparse.Namespace) -> int:
             if id_ not in missing
         ]
         manifest = options.output / f"{fold}.tsv"
-        with atomic_write(manifest) as stream:
-            stream.write("".join(rows).encode())
+        write_bytes(manifest, "".join(rows).encode())
         log.info("%s: %d lines", manifest, len(rows))
     return status
 

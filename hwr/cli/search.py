@@ -50,10 +50,10 @@ def run(options: argparse.Namespace) -> int:
         match_accents=options.match_accents,
     )
     if options.html is not None:
-        from hwr.collection.naming import check_not_input
+        from hwr.collection.naming import check_output
         from hwr.reports.hits import write_search_page
 
-        check_not_input(Path(options.html), [], [Path(options.index)])
+        check_output(options.html, [], [Path(options.index)])
         write_search_page(hits, options.html, query=query)
     for hit in hits:
         if options.json:

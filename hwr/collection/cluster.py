@@ -33,21 +33,21 @@ def cluster_map(
     work: Callable[[Page], Result],
     pages: Iterable[Page],
     address: str,
-    lost: Callable[[Page, str], Result],
-) -> Iterator[tuple[Page, Result]]:
-    """Yield each page with its result. `lost` makes the result of a page that kills workers."""
+    lost: Callable[[str], Result],
+) -> Iterator[Result]:
+    """Yield each page's result. `lost` makes the result of a page that kills workers."""
     with _connected(address) as client, _installed(work, client, address) as name:
 
         def submit(page: Page) -> Future:
             return client.submit(_run, name, _located(page), key=f"page-{uuid.uuid4().hex}")
 
-        def collect(page: Page, future: Future) -> tuple[Page, Result]:
+        def collect(page: Page, future: Future) -> Result:
             with suppress(KilledWorker):
-                return page, future.result()
+                return future.result()
             # Dask blames every page that waited on a dying worker, so ours gets a second chance.
             with suppress(KilledWorker):
-                return page, submit(page).result()
-            return page, lost(page, f"{page.id}: every worker that tried it died; out of memory?")
+                return submit(page).result()
+            return lost(f"{page.id}: every worker that tried it died; out of memory?")
 
         pending: deque[tuple[Page, Future]] = deque()
         threads, recount_at = 0, 0.0

@@ -9,7 +9,13 @@ from hwr.collection.journal import NAME, Entry, Journal, digest
 from hwr.collection.naming import Inputs, output_paths
 from hwr.document.page import Page
 from hwr.formats.folders import folded
-from hwr.support.files import atomic_write, check_writable, make_folder, relative_path
+from hwr.support.files import (
+    atomic_write,
+    check_writable,
+    make_folder,
+    relative_path,
+    size_and_time,
+)
 
 
 class ResultFolder:
@@ -102,12 +108,5 @@ def _files(page: Page) -> list[Path]:
 
 
 def _state(page: Page) -> str:
-    """The sizes and dates of the page's files. Reading them would take hours on a large archive."""
-    states: list[tuple[str, int, int] | None] = []
-    for path in _files(page):
-        try:
-            status = path.stat()
-            states.append((path.name, status.st_size, status.st_mtime_ns))
-        except OSError:
-            states.append(None)
+    states = [(path.name, size_and_time(path)) for path in _files(page)]
     return json.dumps([states, [digest(line.picture) for line in page.lines if line.picture]])

@@ -2,19 +2,20 @@
 
 import logging
 import os
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
-from hwr.document.layout import DOUBTFUL, Layout, UniqueNames
+from hwr.document.markup import DOUBTFUL, UniqueNames
 from hwr.document.page import Line, Page
 from hwr.formats.corrections import Corrections, is_corrections
 from hwr.formats.folders import TRANSCRIPT_SUFFIX, Folders, is_clutter, is_image
 from hwr.formats.manifest import Row, read_manifest
+from hwr.formats.xml.assembling import LayoutFile
 from hwr.imaging.loading import page_indexes, size_in_inches
 from hwr.support.errors import InputError
-from hwr.support.files import PathLike, read_text
+from hwr.support.files import Paths, listed, read_text
 from hwr.support.text import normalize
 
 log = logging.getLogger(__name__)
@@ -44,7 +45,7 @@ class Collection:
 
 
 def read_collection(
-    paths: PathLike | Iterable[PathLike],
+    paths: Paths,
     *,
     need_images: bool = True,
     keep_doubtful: bool = False,
@@ -57,7 +58,7 @@ def read_collection(
     Files in `ignored` are read only if they are named.
     """
     reader = _Reader(need_images, ignored)
-    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+    for path in listed(paths):
         reader.add(os.fspath(path))
     collection = reader.finish()
     if need_images and not keep_doubtful:
@@ -75,20 +76,6 @@ def _without_doubtful_text(pages: list[Page]) -> list[Page]:
         return replace(line, text=None) if line.doubtful else line
 
     return [replace(page, lines=tuple(map(trusted, page.lines))) for page in pages]
-
-
-def read_layout(path: Path) -> Layout | None:
-    """Read a PAGE or ALTO file. Returns None for XML of another kind, such as METS."""
-    from hwr.formats.alto import reading as alto
-    from hwr.formats.page_xml import reading as page_xml
-    from hwr.formats.xml import parsing as xml
-
-    root = xml.parse(path)
-    read = {"pcgts": page_xml.read_page_xml, "alto": alto.read_alto}.get(root.tag.lower())
-    try:
-        return read(root) if read else None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 class _Reader:
@@ -222,6 +209,8 @@ class _Reader:
         return [Page(name, image=path, image_index=index) for index in indexes]
 
     def _read_layout(self, path: Path, name: str, *, named: bool) -> list[Page]:
+        from hwr.formats.xml.reading import read_layout  # lxml loads slowly.
+
         layout = read_layout(path)
         if layout is None:
             if named and path.name.lower() not in ("mets.xml", "metadata.xml"):
@@ -229,14 +218,15 @@ class _Reader:
             return []
         self._formats[path] = layout.format
         lines = []
-        for line in layout.lines():
+        for line in layout.page.lines:
             id_ = f"{name}#{line.id}"
-            text = self._checked(id_, line.text.content) if line.text else None
-            lines.append(Line(id_, text or None, None, line.polygon, line.baseline, line.doubtful))
-        page = Page(name, tuple(lines), layout=path, size=layout.size)
+            lines.append(
+                replace(line, id=id_, text=self._checked(id_, line.transcription.text) or None)
+            )
+        page = replace(layout.page, id=name, lines=tuple(lines), layout=path)
         try:
             exact = layout.image_path and self._folders.find(path.parent, layout.image_path)
-            image = exact or self._folders.image_of_layout(path, layout.image_name)
+            image = exact or self._folders.image_of_layout(path, page.markup.name)
             return [_with_image(page, layout, image)]
         except InputError:
             if self._need_images:
@@ -324,13 +314,13 @@ def _grouped(lines: list[tuple[str, Line]]) -> Iterator[Page]:
             yield from (Page(line.id, (line,)) for _, line in members)
 
 
-def _with_image(page: Page, layout: Layout, image: Path) -> Page:
+def _with_image(page: Page, layout: LayoutFile, image: Path) -> Page:
     indexes = page_indexes(image)
     # With one image a page, the number counts pages of the volume and not of the file.
-    index = indexes[0] if len(indexes) == 1 else layout.image_number - 1
+    index = indexes[0] if len(indexes) == 1 else page.number_in_volume - 1
     if index not in indexes:
         raise InputError(f"{page.id}: belongs to page {index + 1}, which {image} does not have")
-    size = layout.size
+    size = page.size
     if size is None and layout.units_per_inch:
         inches = size_in_inches(image, index)
         if inches is None:

@@ -11,6 +11,7 @@ from hwr.document.page import Page
 from hwr.formats.folders import TRANSCRIPT_SUFFIX, folded
 from hwr.formats.options import PROGRAM
 from hwr.support.errors import InputError
+from hwr.support.files import PathLike, check_writable
 
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 _MAX_STEM_BYTES = 200
@@ -57,9 +58,10 @@ def output_paths(
     return paths
 
 
-def check_not_input(output: Path, pages: Sequence[Page], other_inputs: Iterable[Path] = ()) -> None:
-    """Refuse a single output file, named by the user, that is one of the inputs."""
-    if Inputs(pages, other_inputs).holds(output):
+def check_output(output: PathLike, pages: Sequence[Page], others: Iterable[PathLike] = ()) -> None:
+    """Refuse an output file that cannot be written, or is one of the inputs."""
+    check_writable(output)
+    if Inputs(pages, map(Path, others)).holds(Path(output)):
         raise InputError(f"{output}: is an input, and is never overwritten; choose another output")
 
 

@@ -9,16 +9,17 @@ from functools import partial
 from hwr.collection.inputs import read_collection
 from hwr.collection.running import Failure, map_pages
 from hwr.document.page import Page
-from hwr.document.results import RecognizedPage, Transcription
+from hwr.document.results import RecognizedPage
+from hwr.document.transcription import Transcription
 from hwr.imaging.loading import ImageSource, load_image
 from hwr.language.arpa import read_arpa
 from hwr.language.wordlists import read_word_list
 from hwr.model.file import load_model
 from hwr.model.model import Language, Model
-from hwr.recognition.cutting import LayoutChoice, cut_image, cut_page
+from hwr.recognition.cutting import BareImage, Cutter
 from hwr.recognition.reader import Reader
 from hwr.support.errors import InputError
-from hwr.support.files import PathLike
+from hwr.support.files import PathLike, Paths
 from hwr.support.text import normalize, visual_order
 
 Words = PathLike | Iterable[str]
@@ -48,19 +49,7 @@ class Recognizer:
         add_words: names and other words to add to the vocabulary.
         beam: the width of the search. Wider is slower, and seldom better than the model's own.
         """
-        model = load_model(path)
-        [(code, chosen)] = model.languages.items()
-        language = chosen.model
-        if lm is not None:
-            language = language.with_ngram(read_arpa(lm))
-        if lexicon is not None:
-            language = language.with_lexicon(_words(lexicon))
-        if add_words is not None:
-            language = language.with_added_words(_words(add_words))
-        settings = chosen.settings if beam is None else replace(chosen.settings, beam=beam)
-        return cls(
-            replace(model, languages={code: Language(language, settings, chosen.calibration)})
-        )
+        return cls(adjusted_model(path, lm, lexicon, add_words, beam))
 
     def decode(self, image: ImageSource, *, nbest: int = 0, previous: str = "") -> Transcription:
         """Read one line from a file, a PIL image or an array. A blank image gives empty text.
@@ -69,17 +58,17 @@ class Recognizer:
         previous: the text of the line before, which helps with this line's first words.
         """
         _check(nbest)
-        cut = cut_image(load_image(image), _name(image), "line")
-        lines = self._reader.read(cut, nbest, previous=normalize(previous))
+        cut = Cutter("line").cut_pixels(Page(_name(image)), load_image(image))
+        lines = self._reader.read(cut, nbest, previous=normalize(previous)).lines
         if not lines:
             raise InputError(cut.problems[0])
         return lines[0].transcription
 
     def decode_files(
         self,
-        inputs: PathLike | Iterable[PathLike],
+        inputs: Paths,
         *,
-        layout: LayoutChoice = "auto",
+        layout: BareImage = "auto",
         nbest: int = 0,
         jobs: int | None = None,
         scheduler: str | None = None,
@@ -97,8 +86,8 @@ class Recognizer:
         collection = read_collection(inputs)
         if collection.problems:
             yield RecognizedPage(Page(""), (), problems=tuple(collection.problems))
-        read = partial(Recognizer._read_page, layout=layout, nbest=nbest)
-        results = map_pages(read, self, collection.pages, jobs=jobs, scheduler=scheduler)
+        read = partial(_read, self._reader, Cutter(layout), nbest)
+        results = map_pages(read, collection.pages, jobs=jobs, scheduler=scheduler)
         with closing(results):
             for page, result in zip(collection.pages, results, strict=True):
                 if isinstance(result, Failure):
@@ -106,12 +95,27 @@ class Recognizer:
                 else:
                     yield _with_own_paths(result, page)
 
-    def _read_page(
-        self, page: Page, layout: LayoutChoice, nbest: int, text_only: bool = False
-    ) -> RecognizedPage:
-        cut = cut_page(page, layout)
-        lines = self._reader.read(cut, nbest, text_only)
-        return RecognizedPage(page, lines, cut.size, tuple(cut.problems))
+
+def adjusted_model(
+    path: PathLike | None,
+    lm: PathLike | None = None,
+    lexicon: Words | None = None,
+    add_words: Words | None = None,
+    beam: float | None = None,
+) -> Model:
+    model = load_model(path)
+    [(code, chosen)] = model.languages.items()
+    language = chosen.model if lm is None else chosen.model.with_ngram(read_arpa(lm))
+    if lexicon is not None:
+        language = language.with_lexicon(_words(lexicon))
+    if add_words is not None:
+        language = language.with_added_words(_words(add_words))
+    settings = chosen.settings if beam is None else replace(chosen.settings, beam=beam)
+    return replace(model, languages={code: Language(language, settings, chosen.calibration)})
+
+
+def _read(reader: Reader, cutter: Cutter, nbest: int, page: Page) -> RecognizedPage:
+    return reader.read(cutter.cut_page(page), nbest)
 
 
 def _check(nbest: int) -> None:

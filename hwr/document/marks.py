@@ -29,13 +29,6 @@ class MarkRules:
                 raise InputError(f"--map {option}: {source} is already mapped to something else")
         return cls(replacements)
 
-    @classmethod
-    def from_json(cls, value: Mapping[str, str]) -> "MarkRules":
-        return cls(dict(value))
-
-    def to_json(self) -> dict[str, str]:
-        return dict(self.replacements)
-
     def apply(self, text: str) -> str:
         """Return normalised text with the replacements made."""
         if not self.replacements:

@@ -1,9 +1,21 @@
-"""What a collection is made of, before any pixel is read."""
+"""The one record of a page, from every reader to every writer."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-Points = tuple[tuple[float, float], ...]
+from hwr.document.markup import Markup
+from hwr.document.shapes import Points, bounds, rectangle
+from hwr.document.transcription import Transcription, Word
+
+
+class Author(NamedTuple):
+    """Who wrote a line's text: a model read it, or a person edited or confirmed it."""
+
+    act: Literal["read", "edited", "confirmed"]
+    name: str = ""
+    time: str = ""
 
 
 @dataclass(frozen=True)
@@ -21,6 +33,36 @@ class Line:
     """Whether `hwr align` doubts that the text matches the ink."""
     picture: bytes | None = field(default=None, repr=False)
     """In place of `image`, for a line that a file of corrections holds; see `imaging.pictures`."""
+    author: Author | None = None
+    region: str = ""
+    """The name of the region that holds it."""
+    transcription: Transcription = field(default=Transcription(), repr=False)
+    """`text` as it stands in a layout file, with its words and confidence."""
+    markup: Markup = field(default=Markup(), repr=False)
+
+    @property
+    def is_by_person(self) -> bool:
+        """Text of unknown origin counts as a person's."""
+        return self.author.act != "read" if self.author else bool(self.text)
+
+
+@dataclass(frozen=True)
+class Region:
+    markup: Markup
+    polygon: Points | None = None
+    kind: str = "TextRegion"
+    """PAGE's name for it."""
+    regions: tuple["Region", ...] = ()
+    text: str = ""
+    cell: Mapping[str, int] = field(default_factory=dict, hash=False)
+    """For a table's cell, the attributes of PAGE's `TableCellRole`."""
+
+
+def walk(regions: Iterable[Region]) -> Iterator[Region]:
+    """Each region, followed by those inside it."""
+    for region in regions:
+        yield region
+        yield from walk(region.regions)
 
 
 @dataclass(frozen=True)
@@ -42,3 +84,39 @@ class Page:
     """Width and height in the units of the lines' coordinates, if the layout states them."""
     number_in_file: int | None = None
     """For a bare page of a file that has several: its number, which `id` ends in."""
+    number_in_volume: int = 1
+    """As the layout states it."""
+    regions: tuple[Region, ...] = field(default=(), repr=False)
+    """In reading order."""
+    markup: Markup = field(default=Markup(), repr=False)
+
+    def lines_of(self, region: Region) -> list[Line]:
+        return [line for line in self.lines if line.region == region.markup.name]
+
+    def mapped(self, move: Callable[[Points], Points | None]) -> "Page":
+        """The page with `move` applied to every outline and baseline."""
+
+        def word(old: Word) -> Word:
+            polygon = move(old.polygon or rectangle(*old.box)) if any(old.box) else None
+            box = bounds(polygon) if polygon else (0, 0, 0, 0)
+            return replace(old, polygon=old.polygon and polygon, box=box)
+
+        def line(old: Line) -> Line:
+            words = replace(old.transcription, words=tuple(map(word, old.transcription.words)))
+            polygon, baseline = (points and move(points) for points in (old.polygon, old.baseline))
+            return replace(old, polygon=polygon, baseline=baseline, transcription=words)
+
+        def region(old: Region) -> Region:
+            inside = tuple(map(region, old.regions))
+            return replace(old, polygon=old.polygon and move(old.polygon), regions=inside)
+
+        return replace(
+            self, lines=tuple(map(line, self.lines)), regions=tuple(map(region, self.regions))
+        )
+
+    def scaled_to(self, size: tuple[int, int]) -> "Page":
+        if self.size in (None, size):
+            return replace(self, size=size)
+        across, down = (new / old for new, old in zip(size, self.size or size, strict=True))
+        scaled = self.mapped(lambda points: tuple((x * across, y * down) for x, y in points))
+        return replace(scaled, size=size)

@@ -2,10 +2,11 @@
 
 from lxml import etree
 
-from hwr.document.layout import TextLine, Zone, bounds
-from hwr.document.results import RecognizedPage
-from hwr.formats.merging import merged_layout, outline, words_of
+from hwr.document.page import Line, Page, Region, walk
+from hwr.document.shapes import bounds
+from hwr.document.transcription import Word
 from hwr.formats.options import PROGRAM, ExportOptions
+from hwr.formats.placing import image_path, outline, placed, words_of
 from hwr.formats.xml import building as xml
 from hwr.formats.xml.parsing import Element
 from hwr.support.text import is_right_to_left
@@ -15,27 +16,28 @@ _NAMESPACE = "http://www.w3.org/1999/xhtml"
 _CAPABILITIES = "ocr_page ocr_carea ocr_par ocr_line ocrx_word ocrp_wconf ocrp_dir"
 
 
-def render(page: RecognizedPage, options: ExportOptions) -> bytes:
-    layout = merged_layout(page, options)
+def render(page: Page, options: ExportOptions) -> bytes:
+    page = placed(page, options)
     root = etree.Element(f"{{{_NAMESPACE}}}html", nsmap={None: _NAMESPACE})
     head = xml.add(root, "head")
     xml.add(head, "meta", charset="utf-8")
-    xml.add(head, "title", page.page.id)
+    xml.add(head, "title", page.id)
     xml.add(head, "meta", name="ocr-system", content=f"{PROGRAM} {VERSION}")
     xml.add(head, "meta", name="ocr-capabilities", content=_CAPABILITIES)
     xml.add(head, "meta", name="model", content=options.model)
 
-    assert layout.size is not None
+    assert page.size is not None
     ids = xml.Ids()
-    image = layout.image_path.replace('"', "%22")
-    width, height = layout.size
-    title = f'image "{image}"; bbox 0 0 {width} {height}; ppageno {page.page.image_index}'
+    image = image_path(page, options).replace('"', "%22")
+    width, height = page.size
+    title = f'image "{image}"; bbox 0 0 {width} {height}; ppageno {page.image_index}'
     body = _add(xml.add(root, "body"), "div", "ocr_page", ids.claim("page"), title)
-    for region in layout.all_regions():
-        if region.lines:
-            area = _add(body, "div", "ocr_carea", ids.claim(region.id), _bbox(region))
-            paragraph = _add(area, "p", "ocr_par", ids.claim(f"{region.id}_par"), _bbox(region))
-            for line in region.lines:
+    for region in walk(page.regions):
+        if lines := page.lines_of(region):
+            name = region.markup.name
+            area = _add(body, "div", "ocr_carea", ids.claim(name), _bbox(region))
+            paragraph = _add(area, "p", "ocr_par", ids.claim(f"{name}_par"), _bbox(region))
+            for line in lines:
                 _add_line(paragraph, line, ids)
     # An HTML parser takes <span/> for a start tag.
     for element in body.iter():
@@ -44,15 +46,14 @@ def render(page: RecognizedPage, options: ExportOptions) -> bytes:
     return xml.serialize(root, doctype="<!DOCTYPE html>")
 
 
-def _add_line(parent: Element, line: TextLine, ids: xml.Ids) -> None:
-    title = _bbox(line) + _baseline(line) + _confidence(line)
-    element = _add(parent, "span", "ocr_line", ids.claim(line.id), title)
-    if line.text and is_right_to_left(line.text.content):
+def _add_line(parent: Element, line: Line, ids: xml.Ids) -> None:
+    title = _bbox(line) + _baseline(line) + _confidence(line.transcription.confidence)
+    element = _add(parent, "span", "ocr_line", ids.claim(line.markup.name), title)
+    if is_right_to_left(line.transcription.text):
         element.set("dir", "rtl")
     for word in words_of(line):
-        assert word.text is not None
-        title = _bbox(word) + _confidence(word)
-        _add(element, "span", "ocrx_word", ids.claim(word.id), title, word.text.content)
+        title = _bbox(word) + _confidence(word.confidence)
+        _add(element, "span", "ocrx_word", ids.claim(word.markup.name), title, word.text)
 
 
 def _add(
@@ -61,11 +62,11 @@ def _add(
     return xml.add(parent, tag, text, **{"class": kind, "id": id_, "title": title})
 
 
-def _bbox(zone: Zone) -> str:
+def _bbox(zone: Region | Line | Word) -> str:
     return "bbox " + " ".join(map(str, bounds(outline(zone))))
 
 
-def _baseline(line: TextLine) -> str:
+def _baseline(line: Line) -> str:
     """hOCR gives a slope, and an offset from the bottom left corner of the line's box."""
     if not line.baseline:
         return ""
@@ -77,7 +78,5 @@ def _baseline(line: TextLine) -> str:
     return f"; baseline {slope:.4f} {round(y0 + slope * (left - x0) - bottom)}"
 
 
-def _confidence(zone: Zone) -> str:
-    if zone.text is None or zone.text.confidence is None:
-        return ""
-    return f"; x_wconf {round(100 * zone.text.confidence)}"
+def _confidence(value: float) -> str:
+    return "" if value == 1 else f"; x_wconf {round(100 * value)}"

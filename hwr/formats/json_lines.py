@@ -5,20 +5,21 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from hwr.document.page import Points
-from hwr.document.results import RecognizedLine, RecognizedPage, ScoreParts
+from hwr.document.page import Line, Page
+from hwr.document.shapes import Points
+from hwr.document.transcription import ScoreParts
 from hwr.formats.options import ExportOptions
 
 _DIGITS = 4
 
 
-def render(page: RecognizedPage, options: ExportOptions) -> bytes:
-    rows = (json.dumps(_line(item, page, options), ensure_ascii=False) for item in page.lines)
+def render(page: Page, options: ExportOptions) -> bytes:
+    rows = (json.dumps(_line(line, page, options), ensure_ascii=False) for line in page.lines)
     return "".join(f"{row}\n" for row in rows).encode(errors="backslashreplace")
 
 
-def _line(item: RecognizedLine, page: RecognizedPage, options: ExportOptions) -> dict[str, Any]:
-    result = item.transcription
+def _line(line: Line, page: Page, options: ExportOptions) -> dict[str, Any]:
+    result = line.transcription
     words = [
         {
             "text": word.text,
@@ -30,17 +31,17 @@ def _line(item: RecognizedLine, page: RecognizedPage, options: ExportOptions) ->
         for word in result.words
     ]
     return {
-        "id": item.line.id,
+        "id": line.id,
         "text": result.text,
         "confidence": round(float(result.confidence), _DIGITS),
-        "page": page.page.id,
-        "polygon": _points(item.line.polygon),
-        "baseline": _points(item.line.baseline),
+        "page": page.id,
+        "polygon": _points(line.polygon),
+        "baseline": _points(line.baseline),
         "words": words,
         "score": _score(result.score),
         "nbest": [{"text": entry.text, "score": _score(entry.score)} for entry in result.nbest],
         "model": options.model,
-    } | ({"doubtful": True} if item.line.doubtful and item.line.text == result.text else {})
+    } | ({"doubtful": True} if line.doubtful else {})
 
 
 def _points(points: Points | None) -> list[list[int]] | None:

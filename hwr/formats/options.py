@@ -10,7 +10,5 @@ PROGRAM = "hwr"
 class ExportOptions:
     model: str = ""
     """The model's name, for the record."""
-    replace_text: bool = False
-    """Whether recognised text takes the place of text that the input's XML already has."""
     folder: Path = Path()
     """Where the output will lie, so that it can refer to its image."""

@@ -16,10 +16,10 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from PIL import ExifTags, Image
 from pypdfium2 import raw
 
-from hwr.document.layout import Layout, bounds
-from hwr.document.results import RecognizedPage
-from hwr.formats.merging import image_of, merged_layout, outline, words_of
+from hwr.document.page import Page
+from hwr.document.shapes import bounds
 from hwr.formats.options import ExportOptions
+from hwr.formats.placing import image_of, outline, placed, words_of
 from hwr.imaging.loading import load_scan, size_in_inches
 from hwr.imaging.pdf import LOCK, POINTS_PER_INCH
 from hwr.support.text import graphemes, is_right_to_left, normalize, visual_order
@@ -33,9 +33,9 @@ Run = tuple[str, tuple[float, float, float, float]]
 """Characters from left to right, and their box in pixels."""
 
 
-def render(page: RecognizedPage, options: ExportOptions) -> bytes:
-    runs = list(_runs(merged_layout(page, options)))
-    path, index = image_of(page.page), page.page.image_index
+def render(page: Page, options: ExportOptions) -> bytes:
+    runs = list(_runs(placed(page, options)))
+    path, index = image_of(page), page.image_index
     scan = load_scan(path, index)
     inches = size_in_inches(path, index) or (scan.width / _ASSUMED_DPI, scan.height / _ASSUMED_DPI)
     width, height = (side * POINTS_PER_INCH for side in inches)
@@ -82,11 +82,11 @@ def _jpeg(path: Path, scan: Image.Image) -> bytes | None:
     return stream.getvalue()
 
 
-def _runs(layout: Layout) -> Iterator[Run]:
+def _runs(page: Page) -> Iterator[Run]:
     """Yield the words, and the spaces between them, as a PDF holds them: from left to right."""
-    for line in layout.lines():
-        words = [(normalize(w.text.content), bounds(outline(w))) for w in words_of(line) if w.text]
-        if line.text and is_right_to_left(line.text.content):
+    for line in page.lines:
+        words = [(normalize(w.text), bounds(outline(w))) for w in words_of(line)]
+        if is_right_to_left(line.transcription.text):
             words.reverse()
         for number, (text, box) in enumerate(words):
             if number:

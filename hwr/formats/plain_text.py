@@ -1,8 +1,8 @@
 """The recognised text alone, a row for each line."""
 
-from hwr.document.results import RecognizedPage
+from hwr.document.page import Page
 from hwr.formats.options import ExportOptions
 
 
-def render(page: RecognizedPage, options: ExportOptions) -> bytes:
-    return "".join(f"{item.transcription.text}\n" for item in page.lines).encode()
+def render(page: Page, options: ExportOptions) -> bytes:
+    return "".join(f"{line.text or ''}\n" for line in page.lines).encode()

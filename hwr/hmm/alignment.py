@@ -20,7 +20,7 @@ class Alignment(NamedTuple):
     """Unit i, margins included, has the frames bounds[i]:bounds[i + 1]."""
 
 
-def align(scores: Array, chain: Chain) -> Alignment | None:
+def force_align(scores: Array, chain: Chain) -> Alignment | None:
     """The best path through log scores float32[frames, states]; None if the frames are too few."""
     score, positions = _viterbi(scores, chain.states, chain.skip)
     if score == -np.inf:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.hmm.alignment import Alignment, align
+from hwr.hmm.alignment import Alignment, force_align
 from hwr.hmm.mixtures import Mixtures, reestimate, single_gaussians, split
 from hwr.hmm.topology import Topology, fit_lengths
 from hwr.support.arrays import Array
@@ -32,7 +32,7 @@ class Baseline(NamedTuple):
         # Only the line's own states are scored, so they are numbered anew.
         states, columns = np.unique(chain.states, return_inverse=True)
         scores = self.mixtures.log_likelihoods(frames, states)
-        alignment = align(scores, chain._replace(states=columns.astype(np.int32)))
+        alignment = force_align(scores, chain._replace(states=columns.astype(np.int32)))
         return alignment and alignment._replace(states=states[alignment.states])
 
 

@@ -5,7 +5,7 @@ a grapheme's first state. The white-space model has one state: it lies wherever 
 space, and may also open and close the line.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -54,9 +54,7 @@ class Topology:
         return sum(self.lengths)
 
     def units(self, graphemes: Sequence[str]) -> Array:
-        """The units of a line, int32[len(graphemes) + 2], with both margins."""
-        known = self.unit_of_grapheme
-        return np.array([SPACE, *(known[grapheme] for grapheme in graphemes), SPACE], np.int32)
+        return line_units(self.unit_of_grapheme, graphemes)
 
     def chain(self, units: Array) -> Chain:
         lengths = np.diff(self.first_state)[units]
@@ -75,6 +73,11 @@ class Topology:
         lengths = np.diff(self.first_state)[units[index]]
         offset = np.clip(share * lengths, 0, lengths - 1).astype(np.int32)
         return np.asarray(self.first_state[units[index]] + offset)
+
+
+def line_units(unit_of_grapheme: Mapping[str, int], graphemes: Sequence[str]) -> Array:
+    """int32[len(graphemes) + 2], with both margins."""
+    return np.array([SPACE, *map(unit_of_grapheme.__getitem__, graphemes), SPACE], np.int32)
 
 
 def fit_lengths(

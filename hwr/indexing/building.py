@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -13,8 +12,8 @@ from hwr.indexing import database
 from hwr.indexing.spotting import Spotter
 from hwr.model.catalogue import model_path
 from hwr.model.file import load_model
-from hwr.recognition.cutting import LayoutChoice
-from hwr.support.files import PathLike
+from hwr.recognition.cutting import BareImage, Cutter
+from hwr.support.files import PathLike, Paths, file_digest, size_and_time
 from hwr.support.progress import progress
 
 log = logging.getLogger(__name__)
@@ -22,9 +21,9 @@ log = logging.getLogger(__name__)
 
 def add_pages(
     path: Path,
-    inputs: PathLike | Iterable[PathLike],
+    inputs: Paths,
     model: PathLike | None,
-    layout: LayoutChoice,
+    layout: BareImage,
     jobs: int | None,
     scheduler: str | None,
 ) -> tuple[int, int, int, tuple[str, ...]]:
@@ -35,8 +34,8 @@ def add_pages(
         log.warning("%s", problem)
     if not collection.pages:
         return 0, 0, 0, tuple(problems)
-    spotter = Spotter(load_model(model), layout)
-    reader = hashlib.sha256(model_path(model).read_bytes()).hexdigest() + layout
+    spotter = Spotter(load_model(model), Cutter(layout))
+    reader = file_digest(model_path(model)) + layout
     folder = path.resolve().parent
     done = lines = 0
     with database.opened(path, create=True) as connection:
@@ -47,7 +46,7 @@ def add_pages(
             if (digest := _digest(page, reader)) != known.get(database.source_of(page, folder))
         ]
         pages = (page for page, _ in due)
-        results = map_pages(Spotter.spot_page, spotter, pages, jobs=jobs, scheduler=scheduler)
+        results = map_pages(spotter.spot_page, pages, jobs=jobs, scheduler=scheduler)
         with closing(results):
             shown = progress("Indexing", len(due), results)
             for (page, digest), result in zip(due, shown, strict=True):
@@ -69,13 +68,5 @@ def _digest(page: Page, reader: str) -> str:
     """Changes with the page's images, with its lines' outlines, and with what reads it."""
     images = [page.image] if page.image else [line.image for line in page.lines if line.image]
     outlines = [(line.polygon, line.baseline) for line in page.lines]
-    facts = reader, outlines, [_size_and_time(image) for image in images]
+    facts = reader, outlines, [size_and_time(image) for image in images]
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
-
-
-def _size_and_time(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_size, int(status.st_mtime)

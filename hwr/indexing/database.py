@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from hwr.document.page import Page
-from hwr.document.results import Box
+from hwr.document.shapes import Box
 from hwr.indexing.records import LETTER, Spot, SpottedLine
 from hwr.support.errors import InputError
 from hwr.support.files import check_writable, relative_path

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from hwr.document.results import Box
+from hwr.document.shapes import Box
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """A searchable index of handwriting."""
 
 import struct
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -11,7 +10,7 @@ from hwr.indexing.hits import Hit
 from hwr.indexing.querying import Query, find
 from hwr.indexing.terms import WORD
 from hwr.support.errors import InputError
-from hwr.support.files import PathLike
+from hwr.support.files import PathLike, Paths
 from hwr.support.text import normalize
 
 
@@ -33,7 +32,7 @@ class Index:
 
     def add(
         self,
-        inputs: PathLike | Iterable[PathLike],
+        inputs: Paths,
         *,
         model: PathLike | None = None,
         layout: Literal["auto", "line", "page"] = "auto",

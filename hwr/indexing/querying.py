@@ -13,7 +13,7 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from hwr.document.results import Box
+from hwr.document.shapes import Box
 from hwr.indexing.database import LIKELY, unpack_boxes, unpack_forms
 from hwr.indexing.hits import Hit, HitPart
 from hwr.indexing.records import LETTER, SLACK

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hwr.document.results import Box
+from hwr.document.shapes import Box
 
 LETTER = 4
 """Positions count the letters of the best transcript, in these steps to a letter."""

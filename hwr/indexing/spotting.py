@@ -14,7 +14,7 @@ from hwr.indexing.posteriors import LEAST_PROBABILITY, Stretch, stretches, words
 from hwr.indexing.records import LETTER, SLACK, Spot, SpottedLine, SpottedPage
 from hwr.indexing.terms import fold
 from hwr.model.model import Model
-from hwr.recognition.cutting import LayoutChoice, cut_page
+from hwr.recognition.cutting import Cutter
 from hwr.recognition.reader import Reader
 from hwr.recognition.transcribing import SearchedLine
 from hwr.support.arrays import Array
@@ -29,13 +29,13 @@ _LEAST_BROKEN = 2e-3
 
 
 class Spotter:
-    def __init__(self, model: Model, layout: LayoutChoice = "auto") -> None:
-        self._reader, self._layout = Reader(model), layout
+    def __init__(self, model: Model, cutter: Cutter) -> None:
+        self._reader, self._cutter = Reader(model), cutter
 
     def spot_page(self, page: Page) -> SpottedPage:
         if page.image is None and not all(line.image for line in page.lines):
             raise InputError(f"{page.id}: has no image file for hits to point to")
-        cut = cut_page(page, self._layout)
+        cut = self._cutter.cut_page(page)
         lines = [_spot_line(line) for _, line in self._reader.search_page(cut) if line]
         for above, below in pairwise(lines):
             above.spots.extend(list(broken_words(above, below)))

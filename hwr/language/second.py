@@ -16,7 +16,7 @@ from hwr.language.texts import SPACE_TOKEN
 from hwr.language.tokens import tokenize
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
-from hwr.support.extras import require_extra
+from hwr.support.extras import require_package
 from hwr.support.files import PathLike, read_bytes
 from hwr.support.text import graphemes
 
@@ -73,7 +73,7 @@ class _KenlmBinary(SecondModel):
     """Kept as the bytes of its file, so that a model file still holds all that it needs."""
 
     def __init__(self, content: Array) -> None:
-        require_extra("kenlm", "kenlm", "a KenLM binary")
+        require_package("kenlm", "a KenLM binary")
         import kenlm
 
         self._content = content

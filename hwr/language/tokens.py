@@ -4,7 +4,7 @@
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -21,7 +21,6 @@ _FINAL_S = rf"['’]s(?!{_INSIDE})"
 _RUN = rf"{_LETTER}{_INSIDE}*"
 _TOKEN = rf"{_RUN}(?:(?!{_FINAL_S})['’]{_RUN})*|{_FINAL_S}|(?:\.+|[^ ]){_ATTACHED}*"
 _find_tokens = regex.compile(_TOKEN).findall
-_find_spaced_tokens = regex.compile(rf"( ?)({_TOKEN})").findall
 _starts_with_letter = regex.compile(_LETTER).match
 
 LETTERS = ""
@@ -34,16 +33,6 @@ _BACKGROUND_COUNT = 3.0
 def tokenize(text: str) -> list[str]:
     """Split normalised text into words, numbers and marks of punctuation."""
     return [text] if text.isalnum() else _find_tokens(text)
-
-
-def tokenize_with_spaces(text: str) -> list[tuple[bool, str]]:
-    """Return each token after a flag that says whether a space comes before it."""
-    return [(bool(space), token) for space, token in _find_spaced_tokens(text)]
-
-
-def detokenize(tokens: Iterable[tuple[bool, str]]) -> str:
-    """Undo `tokenize_with_spaces`."""
-    return "".join(" " * spaced + token for spaced, token in tokens)
 
 
 def is_word(token: str) -> bool:

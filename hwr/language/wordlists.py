@@ -4,7 +4,7 @@ import re
 
 from hwr.language.ngram import MARKERS, NgramModel
 from hwr.support.errors import InputError
-from hwr.support.files import PathLike, atomic_write, read_text
+from hwr.support.files import PathLike, read_text, write_bytes
 from hwr.support.text import normalize
 
 # Lists made from a corpus give each word's count or frequency after it.
@@ -27,5 +27,4 @@ def read_word_list(path: PathLike) -> list[str]:
 
 
 def write_word_list(ngram: NgramModel, path: PathLike) -> None:
-    with atomic_write(path) as stream:
-        stream.write("".join(f"{w}\n" for w in ngram.vocabulary if w not in MARKERS).encode())
+    write_bytes(path, "".join(f"{w}\n" for w in ngram.vocabulary if w not in MARKERS).encode())

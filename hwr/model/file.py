@@ -47,7 +47,7 @@ def save_model(model: Model, path: PathLike, compact: bool = False) -> None:
         "card": asdict(model.card),
         **optical,
         "languages": languages,
-        "marks": model.marks.to_json(),
+        "marks": dict(model.marks.replacements),
     }
     write_archive(path, header, arrays)
 
@@ -60,7 +60,7 @@ def load_model(name: PathLike | None = None) -> Model:
         return Model(
             unpack_optical(header, arrays),
             _StoredLanguages(path, header["languages"], arrays),
-            MarkRules.from_json(header["marks"]),
+            MarkRules(header["marks"]),
             Card.from_json(**header["card"]),
         )
 
@@ -71,9 +71,8 @@ def read_facts(name: PathLike | None = None) -> dict[str, str]:
     header = _read(path, header_only=True).header
     with _blaming(path):
         description = header.get("description") or describe(load_model(name))
-        return {n: str(f) for n, f in description.items()} | Card.from_json(
-            **header["card"]
-        ).facts()
+        card = Card.from_json(**header["card"])
+        return {name: str(fact) for name, fact in description.items()} | card.facts()
 
 
 class _StoredLanguages(Mapping[str, Language]):

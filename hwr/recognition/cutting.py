@@ -1,19 +1,26 @@
 """From a page's record to the pixels of its lines."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+import cv2
 import numpy as np
 
-from hwr.document.page import Line, Page, Points
+from hwr.document.page import Line, Page, Region, walk
+from hwr.document.shapes import Points
 from hwr.imaging.cropping import LineFrame, band_around, check_line_size, crop_line, line_spacing
 from hwr.imaging.loading import load_image
 from hwr.imaging.pictures import unpack_picture
+from hwr.segmenting.classic.finder import find_lines
+from hwr.segmenting.single import is_single_line
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 
-LayoutChoice = Literal["auto", "line", "page"]
+BareImage = Literal["auto", "line", "page"]
+"""What an image without a layout file is taken for. Users give it as `--layout`."""
+Finder = Callable[[Array], list[tuple[Points, Points]]]
+"""From uint8[H, W] to each line's outline and baseline, in reading order."""
 
 # Rescaling rounds each side to whole pixels; a larger change of shape is a crop or a turn.
 _SHAPE_TOLERANCE = 0.03
@@ -40,44 +47,51 @@ class CutLine:
 
 @dataclass
 class CutPage:
+    page: Page
     lines: list[CutLine] = field(default_factory=list)
     size: tuple[int, int] | None = None
     """Width and height of the image; None if it is unreadable or the lines have several."""
     problems: list[str] = field(default_factory=list)
 
 
-def cut_page(page: Page, layout: LayoutChoice = "auto") -> CutPage:
-    """Return the page's lines in reading order, and a problem for each that cannot be had.
+@dataclass(frozen=True)
+class Cutter:
+    bare_image: BareImage = "auto"
+    finder: Finder = find_lines
 
-    `layout` says whether a bare image is one line or a page of them.
-    """
-    if page.image is None:
-        return _load_lines(page.lines)
-    try:
-        grey = load_image(page.image, page.image_index)
+    def cut_page(self, page: Page) -> CutPage:
+        """Return the page's lines in reading order, and a problem for each that cannot be had."""
+        if page.image is None:
+            return _load_lines(page)
+        try:
+            return self.cut_pixels(page, load_image(page.image, page.image_index))
+        except InputError as error:
+            return CutPage(page, problems=[str(error)])
+
+    def cut_pixels(self, page: Page, grey: Array) -> CutPage:
+        """`grey` is the page's image, uint8[H, W]."""
         if page.lines:
-            return _cut_lines(grey, _in_pixels(page, grey))
-        return _cut_bare(grey, page, "page" if page.layout else layout)
-    except InputError as error:
-        return CutPage(problems=[str(error)])
+            return _cut_lines(page, grey, _in_pixels(page, grey).lines)
+        kind = "page" if page.layout else self.bare_image
+        if kind == "line" or (kind == "auto" and is_single_line(grey)):
+            return CutPage(page, [_whole(Line(page.id), grey)], _size(grey))
+        prefix = f"{page.id}-" if page.number_in_file else f"{page.id}#"
+        regions = list(walk(page.scaled_to(_size(grey)).regions))
+        lines = [
+            Line(f"{prefix}line{n}", None, None, polygon, baseline, region=_home(polygon, regions))
+            for n, (polygon, baseline) in enumerate(self.finder(grey), 1)
+        ]
+        return _cut_lines(page, grey, lines)
 
 
-def cut_image(grey: Array, name: str, layout: LayoutChoice = "auto") -> CutPage:
-    """Cut a bare uint8[H, W] image that is already in memory."""
-    return _cut_bare(grey, Page(name), layout)
-
-
-def _cut_bare(grey: Array, page: Page, layout: LayoutChoice) -> CutPage:
-    from hwr.segmenting import find_lines, is_single_line
-
-    if layout == "line" or (layout == "auto" and is_single_line(grey)):
-        return CutPage([_whole(Line(page.id), grey)], _size(grey))
-    prefix = f"{page.id}-" if page.number_in_file else f"{page.id}#"
-    lines = [
-        Line(f"{prefix}line{number}", polygon=polygon, baseline=baseline)
-        for number, (polygon, baseline) in enumerate(find_lines(grey), 1)
-    ]
-    return _cut_lines(grey, lines)
+def _home(polygon: Points, regions: Sequence[Region]) -> str:
+    """The name of the text region that holds the line's middle."""
+    middle = tuple(np.mean([np.min(polygon, axis=0), np.max(polygon, axis=0)], axis=0))
+    for region in reversed(regions):
+        outline = np.array(region.polygon or [(-1, -1)], np.float32)
+        if region.kind == "TextRegion" and cv2.pointPolygonTest(outline, middle, False) >= 0:
+            return region.markup.name
+    return ""
 
 
 def _size(grey: Array) -> tuple[int, int]:
@@ -92,9 +106,9 @@ def _whole(line: Line, grey: Array) -> CutLine:
     return CutLine(line, grey)
 
 
-def _load_lines(lines: Sequence[Line]) -> CutPage:
-    cut = CutPage()
-    for line in lines:
+def _load_lines(page: Page) -> CutPage:
+    cut = CutPage(page)
+    for line in page.lines:
         try:
             cut.lines.append(_load_line(line))
         except InputError as error:
@@ -111,28 +125,18 @@ def _load_line(line: Line) -> CutLine:
     return _whole(line, load_image(line.image))
 
 
-def _in_pixels(page: Page, grey: Array) -> list[Line]:
+def _in_pixels(page: Page, grey: Array) -> Page:
     width, height = _size(grey)
-    if page.size is None or page.size == (width, height):
-        return list(page.lines)
-    across, down = width / page.size[0], height / page.size[1]
-    if abs(across / down - 1) > _SHAPE_TOLERANCE:
+    if page.size and abs(width / page.size[0] / (height / page.size[1]) - 1) > _SHAPE_TOLERANCE:
         raise InputError(
             f"{page.id}: describes a page of {page.size[0]:g} × {page.size[1]:g}, but "
             f"{page.image} is {width} × {height}; was it turned or cropped after the export?"
         )
-
-    def scaled(points: Points | None) -> Points | None:
-        return points and tuple((x * across, y * down) for x, y in points)
-
-    return [
-        replace(line, polygon=scaled(line.polygon), baseline=scaled(line.baseline))
-        for line in page.lines
-    ]
+    return page.scaled_to((width, height))
 
 
-def _cut_lines(grey: Array, lines: Sequence[Line]) -> CutPage:
-    cut = CutPage(size=_size(grey))
+def _cut_lines(page: Page, grey: Array, lines: Sequence[Line]) -> CutPage:
+    cut = CutPage(page, size=_size(grey))
     corner = np.array(_size(grey)) - 1
     # A baseline may leave the page and keep its slope, but not go to absurd lengths.
     baselines = [

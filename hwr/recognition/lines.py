@@ -1,13 +1,14 @@
 """A line that is ready for a model: its normalised ink, and the way back to the page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from hwr.document.results import Box
+from hwr.document.page import Line
+from hwr.document.shapes import Box
 from hwr.imaging.normalization import NormalizedLine, normalize_line
-from hwr.recognition.cutting import CutLine
+from hwr.recognition.cutting import CutLine, CutPage
 from hwr.support.errors import InputError
 
 
@@ -29,11 +30,13 @@ class PreparedLine:
         return [tuple(box) for box in np.hstack([low, high]).astype(int).tolist()]
 
 
-def prepare_line(cut: CutLine, page_size: tuple[int, int] | None = None) -> PreparedLine | None:
-    """None if the line is blank."""
-    try:
-        normalized = normalize_line(cut.pixels, cut.mask)
-    except InputError as error:
-        raise InputError(f"{cut.line.id}: {error}") from error
-    size = page_size or (cut.pixels.shape[1], cut.pixels.shape[0])
-    return PreparedLine(cut, normalized, size) if normalized else None
+def prepare_lines(page: CutPage) -> Iterator[tuple[Line, PreparedLine | None]]:
+    """A blank line gives None. One that cannot be read joins the page's problems instead."""
+    for cut in page.lines:
+        try:
+            normalized = normalize_line(cut.pixels, cut.mask)
+        except InputError as error:
+            page.problems.append(f"{cut.line.id}: {error}")
+            continue
+        size = page.size or (cut.pixels.shape[1], cut.pixels.shape[0])
+        yield cut.line, PreparedLine(cut, normalized, size) if normalized else None

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from hwr.decoder.search import Decoder
 from hwr.document.page import Line
-from hwr.document.results import RecognizedLine, Transcription
+from hwr.document.results import RecognizedLine, RecognizedPage
+from hwr.document.transcription import Transcription
 from hwr.model.model import Model
 from hwr.recognition.cutting import CutPage
 from hwr.recognition.scoring import ScoredLine, score_lines
@@ -27,7 +28,7 @@ class Reader:
 
     def read(
         self, page: CutPage, nbest: int = 0, text_only: bool = False, previous: str = ""
-    ) -> tuple[RecognizedLine, ...]:
+    ) -> RecognizedPage:
         """`text_only` leaves out the words, with their boxes and confidences."""
 
         def transcribe(line: SearchedLine | None) -> Transcription:
@@ -36,7 +37,8 @@ class Reader:
             return Transcription(line.text) if text_only else transcription(line, nbest)
 
         searched = self.search_page(page, previous)
-        return tuple(RecognizedLine(line, transcribe(found)) for line, found in searched)
+        lines = tuple(RecognizedLine(line, transcribe(found)) for line, found in searched)
+        return RecognizedPage(page.page, lines, page.size, tuple(page.problems))
 
     def search_page(
         self, page: CutPage, previous: str = ""

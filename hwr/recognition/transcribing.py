@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hwr.decoder.confidence import clues, confidences
 from hwr.decoder.search import Path, SearchResult
-from hwr.document.results import Reading, ScoreParts, Transcription, Word
+from hwr.document.transcription import Reading, ScoreParts, Transcription, Word
 from hwr.language.model import SPACE_TOKEN, LanguageModel
 from hwr.language.tokens import tokenize
 from hwr.model.model import Language

@@ -7,19 +7,18 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
 
-from hwr.collection.naming import check_not_input
+from hwr.collection.naming import check_output
 from hwr.document.marks import MarkRules
 from hwr.imaging.loading import load_image
-from hwr.recognition.cutting import cut_page
+from hwr.recognition.cutting import Cutter
 from hwr.reports.templating import Picture, fill
 from hwr.scoring.differences import Stretch, confusions, stretches
 from hwr.scoring.errors import Tokens, split_units
 from hwr.scoring.matching import Comparison
 from hwr.scoring.report import Score, Texts, compare_and_score
 from hwr.support.errors import InputError
-from hwr.support.files import PathLike, atomic_write, check_writable
+from hwr.support.files import PathLike, listed, write_bytes
 from hwr.support.progress import progress
 from hwr.support.text import graphemes
 from hwr.support.threads import thread_map
@@ -80,13 +79,14 @@ def write_score_page(
     marks: Mapping[str, str] | None = None,
 ) -> Score:
     """Do what `score` does, and also write a page of the errors, with the reference's images."""
-    check_writable(path)
     reference, hypotheses = _listed(reference), _listed(hypotheses)
     rules = MarkRules(marks or {})
     comparisons, score = compare_and_score(reference, hypotheses, tokens, rules)
     by_page = [list(group) for _, group in groupby(comparisons, lambda c: c.page.id)]
-    inputs = [*_paths(reference), *_paths(hypotheses)]
-    check_not_input(Path(path), [group[0].page for group in by_page], inputs)
+    inputs = [
+        p for side in (reference, hypotheses) if not isinstance(side, Mapping) for p in listed(side)
+    ]
+    check_output(path, [group[0].page for group in by_page], inputs)
 
     pictures = progress("Cutting out lines", len(by_page), thread_map(_pictures, by_page))
     lines = [
@@ -105,20 +105,13 @@ def write_score_page(
         words=_sum(line.words for line in lines),
         characters=_sum(line.characters for line in lines),
     )
-    with atomic_write(path) as stream:
-        stream.write(content)
+    write_bytes(path, content)
     return score
 
 
 def _listed(texts: Texts) -> Texts:
     """An iterator of paths could be read only once."""
     return texts if isinstance(texts, str | os.PathLike | Mapping) else list(texts)
-
-
-def _paths(texts: Texts) -> list[Path]:
-    if isinstance(texts, str | os.PathLike):
-        return [Path(texts)]
-    return [] if isinstance(texts, Mapping) else list(map(Path, texts))
 
 
 def _pictures(comparisons: Sequence[Comparison]) -> list[Picture | None]:
@@ -129,7 +122,7 @@ def _pictures(comparisons: Sequence[Comparison]) -> list[Picture | None]:
             return [Picture.of(load_image(page.image, page.image_index), pixels=_PAGE_PIXELS)]
         except InputError:
             return [None]
-    cuts = {cut.line.id: cut for cut in cut_page(page).lines}
+    cuts = {cut.line.id: cut for cut in Cutter().cut_page(page).lines}
     found = (cuts.get(comparison.id) for comparison in comparisons)
     return [Picture.of(cut.pixels, cut.mask) if cut else None for cut in found]
 

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from hwr.collection.naming import check_not_input
-from hwr.document.results import Box
+from hwr.collection.naming import check_output
+from hwr.document.shapes import Box
 from hwr.imaging.loading import load_image
 from hwr.indexing.hits import Hit, HitPart
 from hwr.reports.templating import Picture, fill
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
-from hwr.support.files import PathLike, atomic_write, check_writable
+from hwr.support.files import PathLike, write_bytes
 from hwr.support.progress import progress
 from hwr.support.threads import thread_map
 
@@ -39,13 +39,11 @@ def write_search_page(hits: Iterable[Hit], path: PathLike, *, query: str = "") -
     by_image: dict[tuple[Path, int], list[HitPart]] = {}
     for part in (part for hit in hits for part in hit.parts):
         by_image.setdefault((part.image, part.image_index), []).append(part)
-    check_writable(path)
-    check_not_input(Path(path), [], [image for image, _ in by_image])
+    check_output(path, [], [image for image, _ in by_image])
     found = progress("Cutting out hits", len(by_image), thread_map(_snippets, by_image.values()))
     snippets = {part: snippet for of_image in found for part, snippet in of_image.items()}
     content = fill("hits", query=query, hits=hits, snippets=snippets)
-    with atomic_write(path) as stream:
-        stream.write(content)
+    write_bytes(path, content)
 
 
 def _snippets(parts: list[HitPart]) -> dict[HitPart, _Snippet]:

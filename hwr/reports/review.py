@@ -3,18 +3,18 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
-from hwr.collection.naming import check_not_input
-from hwr.document.results import RecognizedLine, RecognizedPage, Transcription, Word
+from hwr.collection.naming import check_output
+from hwr.document.page import Line, Page
+from hwr.document.results import RecognizedPage, as_read
+from hwr.document.transcription import Transcription, Word
 from hwr.formats import corrections
 from hwr.formats.options import ExportOptions
-from hwr.recognition.cutting import CutLine, cut_page
+from hwr.recognition.cutting import CutLine, CutPage, Cutter
 from hwr.reports.templating import Picture, fill
-from hwr.support.errors import InputError
-from hwr.support.files import PathLike, atomic_write, check_writable
+from hwr.support.files import PathLike, write_bytes
 
 _DOUBTFUL, _VERY_DOUBTFUL = 0.8, 0.5
 _MOST_ALTERNATIVES = 3
@@ -48,17 +48,27 @@ def write_review_page(pages: Iterable[RecognizedPage], path: PathLike) -> None:
 
     Words have alternatives if they were decoded with `nbest`.
     """
-    check_writable(path)
     pages = list(pages)
-    check_not_input(Path(path), [page.page for page in pages])
-    content = join(render(page, ExportOptions()) for page in pages)
-    with atomic_write(path) as stream:
-        stream.write(content)
+    check_output(path, [page.page for page in pages])
+    content = join(
+        render(as_read(page, None), ExportOptions(), None, page.problems) for page in pages
+    )
+    write_bytes(path, content)
 
 
-def render(page: RecognizedPage, options: ExportOptions) -> bytes:
-    lines = list(map(_shown, page.lines, _cut_again(page)))
-    return _fill(page.page.id, lines, page.problems)
+def render(
+    page: Page, _: ExportOptions, cut: CutPage | None, problems: Sequence[str] = ()
+) -> bytes:
+    if cut is None:
+        is_whole = page.image and page.lines and page.lines[0].polygon is None
+        cut = (
+            Cutter("line").cut_page(replace(page, lines=()) if is_whole else page)
+            if page.lines
+            else CutPage(page)
+        )
+    pixels = {item.line.id: item for item in cut.lines}
+    lines = [_shown(line, pixels[line.id]) for line in page.lines if line.id in pixels]
+    return _fill(page.id, lines, [*problems, *cut.problems])
 
 
 def join(rendered: Iterable[bytes]) -> bytes:
@@ -71,21 +81,8 @@ def _fill(page: str, lines: Sequence[_ShownLine], problems: Sequence[str]) -> by
     return fill("review", page=page, lines=lines, problems=problems, corrections=corrections)
 
 
-def _cut_again(page: RecognizedPage) -> list[CutLine]:
-    lines = tuple(recognized.line for recognized in page.lines)
-    if not lines:
-        return []
-    if page.page.image and lines[0].polygon is None:
-        cut = cut_page(page.page, "line")
-    else:
-        cut = cut_page(replace(page.page, lines=lines, size=page.size))
-    if cut.problems:
-        raise InputError(cut.problems[0])
-    return cut.lines
-
-
-def _shown(recognized: RecognizedLine, cut: CutLine) -> _ShownLine:
-    id_, transcription = recognized.line.id, recognized.transcription
+def _shown(line: Line, cut: CutLine) -> _ShownLine:
+    id_, transcription = line.id, line.transcription
     picture = Picture.of(cut.pixels, cut.mask)
     key = hashlib.sha256(ascii((id_, picture.base64)).encode()).hexdigest()[:24]
     words = [_shown_word(word, cut) for word in transcription.words]

@@ -15,7 +15,7 @@ from PIL import Image
 
 from hwr.imaging.pictures import LINE_PIXELS, pack_picture
 from hwr.support.arrays import Array
-from hwr.support.text import is_right_to_left
+from hwr.support.text import counted, is_right_to_left
 
 _MOST_GAIN = 2.5
 
@@ -78,7 +78,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters.update(
         direction=lambda text: "rtl" if is_right_to_left(text) else "ltr",
-        counted=lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        counted=counted,
         thousands="{:,}".format,
     )
     return environment

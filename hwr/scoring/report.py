@@ -1,7 +1,7 @@
 """The error rates of a whole collection."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -12,10 +12,10 @@ from hwr.document.page import Line, Page
 from hwr.scoring.errors import ErrorRate, Tokens, count_edits, split_units, total
 from hwr.scoring.matching import Comparison, compare
 from hwr.support.errors import InputError
-from hwr.support.files import PathLike
+from hwr.support.files import Paths
 from hwr.support.text import counted, normalize
 
-Texts = PathLike | Iterable[PathLike] | Mapping[str, str]
+Texts = Paths | Mapping[str, str]
 
 # Errors cluster by page, but a bootstrap over a handful of pages says little.
 _PAGES_FOR_BOOTSTRAP = 20
@@ -55,8 +55,8 @@ class Score:
         return {"wer": self.wer, "cer": self.cer, **asdict(self)}
 
     def __str__(self) -> str:
-        counts = _if_any(self.lines, "line"), _if_any(self.joined_pages, "whole page")
-        scope = " and ".join(filter(None, counts))
+        counts = {"line": self.lines, "whole page": self.joined_pages}
+        scope = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
         if self.missing:
             scope += f", {len(self.missing):,} missing and counted as deleted"
         meaning = "split at white space" if self.tokens == "words" else "each mark is a word"
@@ -148,14 +148,10 @@ def _name(texts: Texts, default: str) -> str:
     return os.fspath(texts) if isinstance(texts, str | os.PathLike) else default
 
 
-def _if_any(count: int, noun: str) -> str:
-    return counted(count, noun) if count else ""
-
-
 def _row(name: str, rate: ErrorRate, unit: str) -> str:
     interval = " [{:.2f}, {:.2f}]".format(*rate.interval) if rate.interval else ""
     return (
         f"{name} {rate.percent:.2f}%{interval}  {rate.substitutions:,} substituted, "
         f"{rate.deletions:,} deleted, {rate.insertions:,} inserted, "
-        f"of {_if_any(rate.length, unit) or 'none'}"
+        f"of {counted(rate.length, unit) if rate.length else 'none'}"
     )

@@ -1,14 +1,12 @@
 """Reading text as people save it, and writing files whole or not at all."""
 
-import codecs
 import gzip
-import io
+import hashlib
 import logging
 import os
-import tempfile
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -16,77 +14,79 @@ from typing import BinaryIO
 from hwr.support.errors import InputError
 
 PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
 
 MAX_TEXT_BYTES = 1 << 30
 
 log = logging.getLogger(__name__)
 
-_CHUNK_BYTES = 1 << 24
 # Real text packs to a tenth at best.
-_MAX_EXPANSION = 100
+_MAX_EXPANSION, _ALWAYS_UNPACKED_BYTES = 100, 1 << 24
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """Return a plain or gzipped file's content, unless that is more than `limit` bytes."""
-    too_large = InputError(f"{path}: holds more than the limit of {limit >> 20:,} MB")
     try:
         with Path(path).open("rb") as file:
-            if os.fstat(file.fileno()).st_size > limit:
-                raise too_large
-            # The length in a gzip trailer wraps at 4 GB and can be forged, so count.
+            size = os.fstat(file.fileno()).st_size
+            # A pipe has no size.
+            most = min(limit, max(_ALWAYS_UNPACKED_BYTES, _MAX_EXPANSION * size or limit))
             stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            content = io.BytesIO()
-            while chunk := stream.read(_CHUNK_BYTES):
-                if content.tell() + len(chunk) > limit:
-                    raise too_large
-                content.write(chunk)
-                packed = file.tell() if file.seekable() else limit
-                if content.tell() > max(_CHUNK_BYTES, _MAX_EXPANSION * packed):
-                    raise InputError(
-                        f"{path}: unpacks to more than the limit of {_MAX_EXPANSION} times its size"
-                    )
-            return content.getvalue()
+            if size <= limit and len(content := stream.read(most + 1)) <= most:
+                return content
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    bound = f"{limit >> 20:,} MB" if most == limit else f"{_MAX_EXPANSION} times its size"
+    raise InputError(f"{path}: holds more than the limit of {bound}")
 
 
 def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
     """Return a plain or gzipped text file's content, with line feeds as line ends."""
-    data = read_bytes(path, limit)
+    from ftfy import guess_bytes
+
     try:
-        text = _decode(data, path)
+        text, encoding = guess_bytes(read_bytes(path, limit))
     except UnicodeError as error:
-        raise InputError(f"{path}: is damaged, or not text; save it as UTF-8 ({error})") from error
+        raise InputError(f"{path}: is damaged; save it as UTF-8 ({error})") from error
     if "\0" in text:
         raise InputError(f"{path}: is not plain text; save it as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decode(data: bytes, path: PathLike) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        # Valid UTF-8 letters before the fault mean damage rather than another encoding.
-        if not data[: error.start].isascii() or b"\0" in data:
-            raise
-    text = data.decode("cp1252")
-    log.warning("%s: is not UTF-8, and is read as Windows-1252", path)
-    return text
+    if not encoding.startswith("utf"):
+        advice = "if its accents come out wrong, save it as UTF-8"
+        log.warning("%s: is read as %s; %s", path, encoding.removeprefix("sloppy-"), advice)
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once the block has ended without error."""
-    target = Path(path)
-    partial = target.parent / f".{uuid.uuid4().hex}.partial"
+    with _partial_file(path) as stream:
+        yield stream
+        stream.flush()
+        os.fsync(stream.fileno())
+        stream.close()
+        Path(stream.name).replace(path)
+
+
+def write_bytes(path: PathLike, content: bytes) -> None:
+    with atomic_write(path) as stream:
+        stream.write(content)
+
+
+def check_writable(path: PathLike) -> None:
+    """Raise InputError now if `atomic_write` would fail after the work."""
+    if Path(path).is_dir():
+        raise InputError(f"{path}: is a folder; name a file")
+    # Not with tempfile, which on Windows takes a refusal for a name in use, and tries for hours.
+    with _partial_file(path):
+        pass
+
+
+@contextmanager
+def _partial_file(path: PathLike) -> Iterator[BinaryIO]:
+    partial = Path(path).parent / f".{uuid.uuid4().hex}.partial"
     try:
-        with partial.open("wb") as stream:
+        with partial.open("xb") as stream:
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(target)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror or error}") from error
     finally:
@@ -112,11 +112,20 @@ def relative_path(path: Path, folder: Path) -> str:
         return target.as_posix()
 
 
-def check_writable(path: PathLike) -> None:
-    """Raise InputError now if `atomic_write` would fail after the work."""
-    if Path(path).is_dir():
-        raise InputError(f"{path}: is a folder; name a file")
+def file_digest(path: Path) -> str:
+    if not path.is_file():  # A pipe, which has been read and may hold something else next time.
+        return uuid.uuid4().hex
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def size_and_time(path: Path) -> tuple[int, int] | None:
+    """These stand in for a scan's content, which would take hours to read in a large archive."""
     try:
-        tempfile.TemporaryFile(dir=Path(path).parent).close()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror or error}") from error
+        return (status := path.stat()).st_size, status.st_mtime_ns
+    except OSError:
+        return None
+
+
+def listed(paths: Paths) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)

@@ -1,21 +1,27 @@
 """Decorators for Numba kernels: cached on disk, and free of the GIL so that threads scale."""
 
+import hashlib
 import logging
+import os
 from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from numba.extending import register_jitable
+from platformdirs import user_cache_path
+
+from hwr.support.errors import InputError
+from hwr.support.files import check_writable, make_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 log = logging.getLogger(__name__)
 
 _NEWEST_KNOWN_NUMBA = (0, 68)
-"""`_QuickCache` leans on Numba's insides, so a later release gets Numba's own, slower cache."""
+"""`_load_quickly` leans on Numba's insides, so a later release loads in Numba's own way."""
 
 
 def kernel(function: Function) -> Function:
@@ -39,31 +45,42 @@ def inner_kernel(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: bool) -> Function:
-    compile_with = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
-    dispatcher = numba.njit(**compile_with)(function)
-    if numba.config.DISABLE_JIT:
-        return function
-    try:
-        # Beside the source if that can be written, and otherwise in the user's cache folder.
-        if tuple(numba.version_info.short) <= _NEWEST_KNOWN_NUMBA:
-            dispatcher._cache = _QuickCache(function)
-        else:
-            dispatcher.enable_caching()
-    except RuntimeError:
-        _notice.message = "Compiling, as no cache can be written; set NUMBA_CACHE_DIR to keep it."
-    return cast(Function, dispatcher)
+    folder, usual_folder = _cache_folder(), numba.config.CACHE_DIR
+    options |= {"nogil": True, "no_cfunc_wrapper": True, "cache": bool(folder)}
+    numba.config.CACHE_DIR = folder
+    compiled = numba.njit(error_model="numpy", **options)(function)
+    numba.config.CACHE_DIR = usual_folder
+    if folder and compiled is not function and numba.version_info.short <= _NEWEST_KNOWN_NUMBA:
+        compiled._cache.load_overload = partial(_load_quickly, compiled._cache)
+    return cast(Function, compiled)
 
 
-class _QuickCache(FunctionCache):
-    """Numba's own cache first sets up the whole compiler, which takes half a second.
+@cache
+def _cache_folder() -> str:
+    """Return a folder named for all kernels' source, or "" if none can be written.
 
-    Compiled code needs only the runtime, and on a miss the compiler sets itself up.
+    Numba itself notices a change to a kernel's own file, but not to the kernels that it calls.
     """
+    sources = map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py")))
+    # This file has the words too.
+    key = hashlib.sha256(b"".join(text for text in sources if b"support.jit import" in text))
+    folder = Path(numba.config.CACHE_DIR or user_cache_path("hwr", False), key.hexdigest()[:16])
+    try:
+        make_folder(folder)
+        check_writable(folder / str(os.getpid()))
+    except InputError:
+        _notice.message = "Compiling, as no cache can be written; set NUMBA_CACHE_DIR to keep it."
+        return ""
+    return str(folder)
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+
+def _load_quickly(stored: Any, signature: Any, context: Any) -> Any:
+    """Start only the runtime: Numba would set up its whole compiler, which takes half a second."""
+    from numba.core.runtime import rtsys
+
+    rtsys.initialize(context)
+    with stored._guard_against_spurious_io_errors():
+        return stored._load_overload(signature, context)
 
 
 class _CompileNotice(event.Listener):

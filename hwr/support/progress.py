@@ -52,7 +52,7 @@ class Task:
             callback(Progress(self._name, self._done, self._total, detail))
         elif time.monotonic() - self._logged >= _SECONDS_BETWEEN_LOG_LINES:
             self._logged = time.monotonic()
-            log.info("%s: %.0f%%", self._name, 100 * self._done / (self._total or 1))
+            log.info("%s: %.0f%% %s", self._name, 100 * self._done / (self._total or 1), detail)
 
 
 def progress(name: str, total: int, items: Iterable[Item], done: int = 0) -> Iterator[Item]:

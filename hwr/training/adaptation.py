@@ -65,7 +65,7 @@ def refit_output_layer(
     if bounds is not None:
         labels = [
             topology.divide_evenly(units, edges, np.arange(width / 2, edges[-1], width))
-            for units, edges in zip(job.units(topology), bounds, strict=True)
+            for units, edges in zip(job.samples.units(topology.alphabet), bounds, strict=True)
         ]
     rounds = [Round(passes, 0.7, anchor=1e-4) for passes in (1, 2, job.options.epochs or 4)]
     return train_output_layer(job, topology, emissions, rounds, labels)

@@ -6,19 +6,19 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from hwr.collection.inputs import read_collection
-from hwr.collection.naming import check_not_input
+from hwr.collection.naming import check_output
 from hwr.document.marks import MarkRules
-from hwr.recognition.lines import PreparedLine
+from hwr.recognition.cutting import Cutter
+from hwr.recognition.lines import PreparedLine, prepare_lines
 from hwr.support.arrays import Array
-from hwr.support.files import PathLike, atomic_write, check_writable
+from hwr.support.files import PathLike, write_bytes
 from hwr.support.text import graphemes
-from hwr.training.samples import Survey, usable_lines
+from hwr.training.samples import Survey, cut_samples
 
 _RARE = 5
 _SHEET_LINES = 24
@@ -59,25 +59,24 @@ class Report:
 def check(
     paths: Sequence[PathLike], marks: MarkRules, sheet: PathLike | None, jobs: int | None
 ) -> Report:
+    collection = read_collection(paths)
     if sheet is not None:
-        check_writable(sheet)
-        check_not_input(Path(sheet), read_collection(paths).pages, map(Path, paths))
-    report, rng = Report(), random.Random(0)
-    drawn: dict[int, tuple[int, str, Array]] = {}
-    for sample, line in usable_lines(paths, marks, report.survey, jobs):
-        report.pages.add(sample.page)
+        check_output(sheet, collection.pages, paths)
+    report = Report(Survey(collection.problems))
+    samples = cut_samples(collection.pages, marks, report.survey, jobs=jobs).lines
+    report.lines, report.pages = len(samples), {sample.page for sample in samples}
+    for sample in reversed(samples):
         report.counts.update(graphemes(sample.text))
-        report.first_seen = dict.fromkeys(graphemes(sample.text), sample.id) | report.first_seen
-        # Reservoir sampling: every line has the same chance to be drawn.
-        place = report.lines if report.lines < _SHEET_LINES else rng.randint(0, report.lines)
-        if sheet is not None and place < _SHEET_LINES:
-            drawn[place] = report.lines, sample.id, _sheet_row(line)
-        report.lines += 1
-    if sheet is not None and drawn:
-        _, ids, rows = zip(*sorted(drawn.values()), strict=True)
-        report.sheet = list(ids)
-        with atomic_write(sheet) as stream:
-            stream.write(cv2.imencode(".png", np.vstack(rows))[1].tobytes())
+        report.first_seen |= dict.fromkeys(graphemes(sample.text), sample.id)
+    if sheet is not None and samples:
+        drawn = {s.id for s in random.Random(0).sample(samples, min(_SHEET_LINES, len(samples)))}
+        rows = []
+        for page in (p for p in collection.pages if any(line.id in drawn for line in p.lines)):
+            for line, prepared in prepare_lines(Cutter().cut_page(page)):
+                if prepared and line.id in drawn:
+                    report.sheet.append(line.id)
+                    rows.append(_sheet_row(prepared))
+        write_bytes(sheet, cv2.imencode(".png", np.vstack(rows))[1].tobytes())
     return report
 
 

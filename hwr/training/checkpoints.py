@@ -13,6 +13,7 @@ from hwr.support.archive import Archive, read_archive, write_archive
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 from hwr.support.files import make_folder
+from hwr.training import line_cache
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +61,7 @@ class Checkpoints:
             self.folder.rmdir()
 
     def remove(self) -> None:
-        for path in (*self.folder.glob("*.stage"), *self.folder.glob(".*.partial")):
-            path.unlink(missing_ok=True)
+        for path in self.folder.glob("*"):
+            if path.suffix in (".stage", ".partial", line_cache.SUFFIX):
+                path.unlink(missing_ok=True)
         self.remove_if_empty()

@@ -13,9 +13,9 @@ from hwr.support.extras import install_command
 from hwr.support.progress import Task
 from hwr.training.gaussian import grapheme_columns
 from hwr.training.job import Job
-from hwr.training.schedule import Course, Schedule, adaptation_schedule, fresh_schedule
+from hwr.training.schedule import Schedule, TrainingSet, adaptation_schedule, fresh_schedule
 
-HOW_TO_INSTALL = f"run: {install_command('neural')}"
+HOW_TO_INSTALL = f"run: {install_command('torch')}"
 
 _COLUMNS_PER_STATE = 5.5
 _SKIP_PENALTY = 0.5
@@ -35,18 +35,18 @@ def check_device(device: str) -> None:
         raise InputError("--device cuda: PyTorch finds no CUDA device on this machine")
 
 
-def fresh_course(job: Job) -> Course:
+def fresh_training_set(job: Job) -> TrainingSet:
     """The baseline's alignment, and a topology fitted to it at the network's frame rate."""
     bounds = grapheme_columns(job)
     alphabet = job.samples.alphabet()
-    units = job.units(Topology(alphabet, (), 0))
+    units = job.samples.units(alphabet)
     lengths = fit_lengths(units, bounds, len(alphabet), _COLUMNS_PER_STATE)
-    return Course(Topology(alphabet, lengths, _SKIP_PENALTY), job.samples.inks, units, bounds)
+    return TrainingSet(Topology(alphabet, lengths, _SKIP_PENALTY), job.samples.inks, units, bounds)
 
 
 def train_network(job: Job) -> OpticalModel:
     columns, options = len(job.samples.inks.rows), job.options
-    return follow(job, fresh_course(job), fresh_schedule(columns, options.epochs))
+    return follow(job, fresh_training_set(job), fresh_schedule(columns, options.epochs))
 
 
 def adapt_network(
@@ -55,18 +55,18 @@ def adapt_network(
     assert isinstance(emissions.features, ConvolutionalMap)
     shapes = tuple(layer.shape for layer in emissions.features.layers)
     schedule = adaptation_schedule(len(job.samples.inks.rows), shapes, job.options.epochs)
-    course = Course(topology, job.samples.inks, job.units(topology), bounds)
-    return follow(job, course, schedule, emissions)
+    data = TrainingSet(topology, job.samples.inks, job.samples.units(topology.alphabet), bounds)
+    return follow(job, data, schedule, emissions)
 
 
 def follow(
-    job: Job, course: Course, schedule: Schedule, start: HybridEmissions | None = None
+    job: Job, data: TrainingSet, schedule: Schedule, start: HybridEmissions | None = None
 ) -> OpticalModel:
     from hwr.training.neural.trainer import Trainer
 
     options = job.options
     trainer = Trainer(
-        course, schedule, start, seed=options.seed, device=options.device, jobs=job.jobs
+        data, schedule, start, seed=options.seed, device=options.device, jobs=job.jobs
     )
     if saved := job.checkpoints.load("network"):
         trainer.load_state(saved.arrays)
@@ -83,4 +83,4 @@ def follow(
         if is_last or time.monotonic() - last_saved >= _SECONDS_BETWEEN_CHECKPOINTS:
             job.checkpoints.save("network", {}, trainer.state())
             last_saved = time.monotonic()
-    return OpticalModel(course.topology, trainer.export())
+    return OpticalModel(data.topology, trainer.export())

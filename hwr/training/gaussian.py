@@ -24,12 +24,12 @@ class GaussianStage(NamedTuple):
 
     def alignments(self, job: Job) -> list[Alignment]:
         baseline = Baseline(self.topology, self.emissions.mixtures, 0)
-        return align_all(baseline, self.frames, job.units(self.topology), job.jobs)
+        return align_all(baseline, self.frames, job.samples.units(self.topology.alphabet), job.jobs)
 
 
 def train_gaussians(job: Job, densities_per_state: int) -> GaussianStage:
     alphabet = job.samples.alphabet()
-    units = job.units(Topology(alphabet, (), 0))
+    units = job.samples.units(alphabet)
     pca = fit_pca(job.samples)
     frames = frames_of(job.samples, pca, job.jobs, job.checkpoints.folder)
     saved = job.checkpoints.load_optical("gaussians")

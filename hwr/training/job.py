@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from hwr.hmm.topology import Topology
-from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.samples import Samples
@@ -44,6 +42,3 @@ class Job:
     options: Options
     checkpoints: Checkpoints
     jobs: int | None = None
-
-    def units(self, topology: Topology) -> list[Array]:
-        return [topology.units(line.graphemes) for line in self.samples.lines]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwr.features.polynomial import expand
-from hwr.hmm.alignment import align
+from hwr.hmm.alignment import force_align
 from hwr.hmm.topology import Topology
 from hwr.imaging.augmentation import augment
 from hwr.imaging.normalization import COLUMN_MULTIPLE
@@ -80,11 +80,11 @@ def train_output_layer(
 
 def _realign(job: Job, topology: Topology, emissions: HybridEmissions) -> list[Array]:
     """A line that is too dense to align gets no labels, and sits this round out."""
-    units = job.units(topology)
+    units = job.samples.units(topology.alphabet)
 
     def states(index: int) -> Array:
         scores = emissions.scores(job.samples.ink(index), _PRIOR_SCALE)
-        alignment = align(scores, topology.chain(units[index]))
+        alignment = force_align(scores, topology.chain(units[index]))
         return alignment.states if alignment else np.zeros(0, np.int32)
 
     return list(thread_map(states, range(len(units)), job.jobs))

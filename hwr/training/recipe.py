@@ -9,6 +9,8 @@ from typing import cast
 
 import numpy as np
 
+from hwr.collection.inputs import read_collection
+from hwr.collection.naming import check_output
 from hwr.decoder.search import Decoder
 from hwr.document.marks import MarkRules
 from hwr.hmm.alignment_file import write_alignments
@@ -17,24 +19,16 @@ from hwr.model.catalogue import model_path
 from hwr.model.file import load_model, save_model
 from hwr.model.model import UNDETERMINED, Language, Model, OpticalModel
 from hwr.support.errors import InputError
-from hwr.support.files import PathLike, read_text
+from hwr.support.files import PathLike, Paths, listed, read_text
 from hwr.support.text import normalize, visual_order
 from hwr.support.version import VERSION
 from hwr.training import review
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.devset import DevSet
-from hwr.training.job import (
-    Device,
-    Features,
-    Job,
-    Normalization,
-    Options,
-    Solver,
-)
+from hwr.training.job import Device, Features, Job, Normalization, Options, Solver
 from hwr.training.language import LanguageRecipe, candidates
 from hwr.training.optical import choose_features, learns_map, train_optical
-from hwr.training.paths import Paths, check_outputs, listed
-from hwr.training.samples import Samples, Survey, hold_out, read_samples, some_runs
+from hwr.training.samples import Samples, Survey, cut_samples, hold_out, some_runs
 from hwr.training.tuning import fit_settings, most_dev_lines, starting_settings
 
 log = logging.getLogger(__name__)
@@ -90,15 +84,20 @@ def train(
     inputs = [*data, *(dev or ()), *text, *([] if base is None else [model_path(base)])]
     if alignments is not None and Path(alignments).resolve() == Path(output).resolve():
         raise InputError(f"{output}: cannot hold both the model and the alignments")
-    outputs = [output] if alignments is None else [output, alignments]
-    check_outputs(outputs, data + (dev or []), inputs)
+    given = read_collection(data), read_collection(dev or [])
+    for path in filter(None, (output, alignments)):
+        check_output(path, given[0].pages + given[1].pages, inputs)
     texts = [[visual_order(normalize(row)) for row in read_text(p).split("\n")] for p in text]
     rules = MarkRules(dict(marks)) if marks is not None else start.marks if start else MarkRules()
 
-    checkpoints, survey = Checkpoints(Path(output)), Survey()
+    checkpoints, survey = Checkpoints(Path(output)), Survey(given[0].problems + given[1].problems)
     try:
-        everything, training, heldout = _read(
-            data, dev, rules, survey, options, jobs, checkpoints.folder
+        everything, own_dev = (
+            cut_samples(part.pages, rules, survey, jobs, checkpoints.folder, part is given[1])
+            for part in given
+        )
+        training, heldout = _split(
+            data, dev, everything, own_dev, survey, options, checkpoints.folder
         )
         checkpoints.fingerprint = _fingerprint(training, options, with_pytorch, base)
         optical = train_optical(Job(training, options, checkpoints, jobs), start, with_pytorch)
@@ -127,18 +126,17 @@ def train(
     )
 
 
-def _read(
+def _split(
     data: list[PathLike],
     dev: list[PathLike] | None,
-    rules: MarkRules,
+    everything: Samples,
+    given: Samples,
     survey: Survey,
     options: Options,
-    jobs: int | None,
     folder: Path,
-) -> tuple[Samples, Samples, Samples]:
-    """Return all lines of `data`, the lines to train on, and the lines to tune on."""
-    everything = training = read_samples(data, rules, survey, jobs=jobs, folder=folder)
-    given = dev and read_samples(dev, rules, survey, jobs=jobs, folder=folder, keep_all=True)
+) -> tuple[Samples, Samples]:
+    """Return the lines to train on, and the lines to tune on."""
+    training = everything
     for problem in survey.problems:
         log.warning("%s", problem)
     if len(everything) < 2:
@@ -161,7 +159,7 @@ def _read(
         len(survey.problems),
         survey.untranscribed,
     )
-    return everything, training, heldout
+    return training, heldout
 
 
 def _fingerprint(
@@ -190,13 +188,8 @@ def _add_language(
     tried = []
     for variant, language in candidates(recipe, _transcripts(training), heldout):
         decoder = Decoder(optical.topology, language)
-        tried.append(
-            (
-                fit_settings(dev, decoder, starting_settings(optical.emissions.name)),
-                variant,
-                decoder,
-            )
-        )
+        tuned = fit_settings(dev, decoder, starting_settings(optical.emissions.name))
+        tried.append((tuned, variant, decoder))
     (settings, _), variant, decoder = min(tried, key=lambda entry: entry[0].errors)
     measured = review.evaluate(dev, decoder, settings)
     language = decoder.language

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
+from hwr.collection.inputs import read_collection
+from hwr.collection.naming import check_output
 from hwr.decoder.search import Decoder
 from hwr.language.second import read_second_model
 from hwr.model.card import Rate
@@ -12,11 +14,10 @@ from hwr.model.catalogue import model_path
 from hwr.model.file import load_model, save_model
 from hwr.model.model import Language
 from hwr.support.errors import InputError
-from hwr.support.files import PathLike
+from hwr.support.files import PathLike, Paths, listed
 from hwr.training import review
 from hwr.training.devset import DevSet
-from hwr.training.paths import Paths, check_outputs, listed
-from hwr.training.samples import Survey, read_samples, some_runs
+from hwr.training.samples import Survey, cut_samples, some_runs
 from hwr.training.tuning import LEAST_LINES, WEIGHTS, TuningCriterion, fit_settings, most_dev_lines
 
 log = logging.getLogger(__name__)
@@ -51,14 +52,16 @@ def tune(
     if criterion not in get_args(TuningCriterion):
         choices = ", ".join(get_args(TuningCriterion))
         raise InputError(f"criterion must be one of {choices}, not {criterion!r}")
-    old, dev, survey = load_model(model), listed(dev), Survey()
+    old, dev = load_model(model), listed(dev)
     output = model_path(model).resolve() if output is None else output
     if Path(output).resolve() == model_path(None).resolve():
         raise InputError("the bundled model cannot be changed; name a new file with -o")
-    check_outputs([output], dev, dev if second_lm is None else [*dev, second_lm])
+    collection = read_collection(dev)
+    check_output(output, collection.pages, filter(None, [*dev, second_lm]))
     second = None if second_lm is None else read_second_model(second_lm)
 
-    samples = read_samples(dev, old.marks, survey, jobs=jobs, keep_all=True)
+    survey = Survey(collection.problems)
+    samples = cut_samples(collection.pages, old.marks, survey, jobs=jobs, keep_all=True)
     for problem in survey.problems:
         log.warning("%s", problem)
     if len(samples) < LEAST_LINES:
@@ -75,10 +78,8 @@ def tune(
         decoder = Decoder(topology, replace(decoder.language, second=second))
         settings = replace(settings, second_scale=0.0, second_unknown_penalty=0.0)
 
-    settings, language = (
-        fit_settings(lines, decoder, settings, criterion).settings,
-        decoder.language,
-    )
+    settings = fit_settings(lines, decoder, settings, criterion).settings
+    language = decoder.language
     measured = review.evaluate(lines, decoder, settings)
     if language.second and not (settings.second_scale or settings.second_unknown_penalty):
         log.warning("%s: does not help on these lines, and is left out", second_lm)

@@ -9,8 +9,8 @@ from rapidfuzz.distance import Levenshtein
 from hwr.decoder.confidence import calibrate, clues
 from hwr.decoder.search import Decoder, SearchResult
 from hwr.decoder.settings import SearchSettings
-from hwr.hmm.alignment import Alignment, align, occupancy, relative_likelihoods
-from hwr.hmm.competitors import free_occupancy
+from hwr.hmm.alignment import Alignment, force_align, occupancy, relative_likelihoods
+from hwr.hmm.denominator import free_occupancy
 from hwr.model.model import Model
 from hwr.support.arrays import Array
 from hwr.support.progress import progress
@@ -81,7 +81,7 @@ def fits(model: Model, samples: Samples, jobs: int | None) -> Iterator[Transcrip
         free, _ = free_occupancy(likelihoods, topology.first_state, jump, uniform)
         own, _ = occupancy(likelihoods, chain.states, chain.skip)
         lost = free - own - (len(line.graphemes) + 1) * np.log(_FREE_TRANSITION)
-        alignment = align(scores, chain)
+        alignment = force_align(scores, chain)
         # A few characters more, so that one hard letter does not condemn a short line.
         return TranscriptFit(line, alignment, float(lost) / (len(line.graphemes) + 10))
 

@@ -5,22 +5,25 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hwr.collection.inputs import read_collection
 from hwr.document.marks import MarkRules
 from hwr.document.page import Page
-from hwr.recognition.cutting import CutLine, cut_page
-from hwr.recognition.lines import PreparedLine, prepare_line
+from hwr.hmm.topology import line_units
+from hwr.imaging.normalization import ROWS
+from hwr.recognition.cutting import Cutter
+from hwr.recognition.lines import prepare_lines
+from hwr.support.archive import Archive
 from hwr.support.arrays import Array
-from hwr.support.errors import InputError
-from hwr.support.files import PathLike
+from hwr.support.files import Paths
 from hwr.support.progress import progress
 from hwr.support.storage import Ragged
 from hwr.support.text import graphemes, visual_order
 from hwr.support.threads import thread_map
+from hwr.training.line_cache import kept
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +39,8 @@ class Sample(NamedTuple):
     page: str
     text: str
     """In logical order, with the rules for editorial marks applied."""
+    collection: str = ""
+    language: str = ""
 
     @property
     def graphemes(self) -> list[str]:
@@ -72,83 +77,80 @@ class Samples:
     def alphabet(self) -> tuple[str, ...]:
         return (" ", *sorted(self.grapheme_counts().keys() - {" "}))
 
+    def units(self, alphabet: Sequence[str]) -> list[Array]:
+        known = {grapheme: unit for unit, grapheme in enumerate(alphabet)}
+        return [line_units(known, line.graphemes) for line in self.lines]
+
     def grapheme_counts(self) -> Counter[str]:
         return Counter(grapheme for line in self.lines for grapheme in line.graphemes)
 
 
-def usable_lines(
-    paths: PathLike | Iterable[PathLike],
-    marks: MarkRules,
-    survey: Survey,
-    jobs: int | None = None,
-    keep_all: bool = False,
-) -> Iterator[tuple[Sample, PreparedLine]]:
-    """Yield the lines that can be trained on, and note the others in `survey`.
-
-    `keep_all` keeps lines that are too short for their transcripts, as measuring must.
-    """
+def read_samples(paths: Paths, marks: MarkRules, survey: Survey, **options: Any) -> Samples:
     collection = read_collection(paths)
     survey.problems += collection.problems
-    pages = [page for page in collection.pages if any(line.text for line in page.lines)]
-    survey.untranscribed += sum(
-        sum(not line.text for line in page.lines) if page.lines else 1 for page in collection.pages
-    )
-
-    def read(page: Page) -> list[tuple[Sample, PreparedLine] | str]:
-        cut = cut_page(page)
-        results: list[tuple[Sample, PreparedLine] | str] = [*cut.problems]
-        for line in cut.lines:
-            if line.line.text:
-                sample = Sample(line.line.id, page.id, marks.apply(line.line.text))
-                try:
-                    results.append((sample, _prepare(sample, line, cut.size, keep_all)))
-                except InputError as error:
-                    results.append(str(error))
-        return results
-
-    for results in progress("Reading lines", len(pages), thread_map(read, pages, jobs)):
-        survey.problems += [result for result in results if isinstance(result, str)]
-        yield from (result for result in results if not isinstance(result, str))
+    return cut_samples(collection.pages, marks, survey, **options)
 
 
-def _prepare(
-    sample: Sample, cut: CutLine, size: tuple[int, int] | None, keep_all: bool
-) -> PreparedLine:
-    if not sample.text:
-        raise InputError(f"{sample.id}: nothing is left of its transcript after --map")
-    line = prepare_line(cut, size)
-    if line is None:
-        raise InputError(f"{sample.id}: has a transcript, but the image is blank")
-    length, room = (
-        len(sample.graphemes),
-        line.normalized.ink.shape[1] // _LEAST_COLUMNS_PER_GRAPHEME - 4,
-    )
-    if length > max(room, 1) and not keep_all:
-        raise InputError(
-            f"{sample.id}: the image is too short for its transcript "
-            f"({length} characters, and room for at most {room})"
-        )
-    return line
-
-
-def read_samples(
-    paths: PathLike | Iterable[PathLike],
+def cut_samples(
+    pages: Sequence[Page],
     marks: MarkRules,
     survey: Survey,
-    *,
     jobs: int | None = None,
     folder: Path | None = None,
     keep_all: bool = False,
 ) -> Samples:
-    """The inks are kept on disk, in `folder`."""
-    lines = []
+    """The lines that can be trained on; `survey` notes the others. The inks are kept in `folder`.
+
+    `keep_all` keeps lines that are too short for their transcripts, as measuring must.
+    """
+    survey.untranscribed += sum(
+        sum(not line.text for line in page.lines) if page.lines else 1 for page in pages
+    )
+    pages = [page for page in pages if any(line.text for line in page.lines)]
+    samples = []
 
     def inks() -> Iterator[Array]:
-        for sample, line in usable_lines(paths, marks, survey, jobs, keep_all):
-            lines.append(sample)
-            yield line.normalized.ink.T
+        cut = thread_map(lambda p: kept(folder, p, _cut) if folder else _cut(p), pages, jobs)
+        for (header, arrays), page in zip(
+            progress("Reading lines", len(pages), cut), pages, strict=True
+        ):
+            survey.problems += header["problems"]
+            found = dict(zip(header["lines"], Ragged(**arrays), strict=True))
+            for line in page.lines:
+                if line.text and line.id in found:
+                    sample = Sample(line.id, page.id, marks.apply(line.text))
+                    if fault := _fault(sample, len(found[line.id]), keep_all):
+                        survey.problems.append(f"{sample.id}: {fault}")
+                    else:
+                        samples.append(sample)
+                        yield found[line.id]
 
-    return Samples(lines, Ragged.collect(inks(), folder))
+    return Samples(samples, Ragged.collect(inks(), folder))
+
+
+def _cut(page: Page) -> Archive:
+    """The ink of each line. A blank one has no columns."""
+    cut, blank = Cutter().cut_page(page), np.zeros((0, ROWS), np.uint8)
+    inks = {
+        line.id: ready.normalized.ink.T if ready else blank for line, ready in prepare_lines(cut)
+    }
+    starts = np.cumsum([0, *map(len, inks.values())])
+    arrays = {"rows": np.concatenate([blank, *inks.values()]), "starts": starts}
+    return Archive({"problems": cut.problems, "lines": list(inks)}, arrays)
+
+
+def _fault(sample: Sample, columns: int, keep_all: bool) -> str | None:
+    if not sample.text:
+        return "nothing is left of its transcript after --map"
+    if not columns:
+        return "has a transcript, but the image is blank"
+    length, room = len(sample.graphemes), columns // _LEAST_COLUMNS_PER_GRAPHEME - 4
+    if length > max(room, 1) and not keep_all:
+        return (
+            f"the image is too short for its transcript "
+            f"({length} characters, and room for at most {room})"
+        )
+    return None
 
 
 def hold_out(lines: Sequence[Sample], most: int, seed: int) -> Array:

@@ -37,13 +37,23 @@ _ADAPTATION = (
 as a new one would, for as many epochs as fit in twenty minutes of one core."""
 
 
-class Course(NamedTuple):
+class TrainingSet(NamedTuple):
     topology: Topology
     inks: Ragged
     """uint8[columns, rows] for each line."""
     units: Sequence[Array]
     bounds: Sequence[Array] | None
     """Each unit's columns by the Gaussian baseline, for a network that cannot yet align."""
+    visits: Array | None = None
+    """How often each line is seen in an epoch, on average. By default, once."""
+
+    def lines_of_epoch(self, epoch: int) -> Array:
+        """Each line's turns are evenly spaced, so that none comes twice before its time."""
+        if self.visits is None:
+            return np.arange(len(self.inks))
+        phase = np.random.default_rng(0).random(len(self.inks))
+        before, after = ((e * self.visits + phase).astype(int) for e in (epoch, epoch + 1))
+        return np.repeat(np.arange(len(self.inks)), after - before)
 
 
 @dataclass(frozen=True)
@@ -58,10 +68,12 @@ class Schedule:
     guided_share: float = 0.08
     """The share of training that follows the baseline's alignment instead of the network's own."""
     sequence_weight: float = 0.7
+    falling_share: float = 0.8
+    """Over which the rate falls. A stage that others will go on from needs next to none."""
 
     def rate_at(self, done: float) -> float:
-        """A short rise, a plateau, and a long fall to nothing."""
-        return self.rate * min(done / 0.02, 1.0, (1.005 - done) / 0.8)
+        """A short rise, a plateau, and a fall to nothing."""
+        return self.rate * min(done / 0.02, 1.0, (1.005 - done) / self.falling_share)
 
 
 def fresh_schedule(columns: int, epochs: int | None) -> Schedule:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hwr.decoder.search import Decoder, SearchResult
 from hwr.decoder.settings import SearchSettings
-from hwr.hmm.alignment import align
+from hwr.hmm.alignment import force_align
 from hwr.loglinear.discrimination import maximize_bounded_discrimination, maximize_discrimination
 from hwr.loglinear.histories import Histories
 from hwr.loglinear.likelihood import maximize_likelihood
@@ -101,7 +101,7 @@ def nbest_lists(
         """Σₜ log p(sₜ). The lattice keeps no states, so they are aligned again."""
         if dev.log_prior is None:
             return 0.0
-        alignment = align(scores, topology.chain(topology.units(graphemes(text))))
+        alignment = force_align(scores, topology.chain(topology.units(graphemes(text))))
         return float(dev.log_prior[alignment.states].sum()) if alignment else 0.0
 
     def read(index: int, scores: Array, result: SearchResult) -> NbestList:

@@ -9,7 +9,6 @@ import numpy as np
 
 from hwr.document.marks import MarkRules
 from hwr.hmm.baseline import Baseline, align_all, flat_start, improve
-from hwr.hmm.topology import Topology
 from hwr.support.arrays import Array
 from hwr.support.storage import Ragged
 from hwr.support.threads import single_threaded_libraries
@@ -27,7 +26,7 @@ def training(bench: Bench) -> Iterator[Row]:
     """A training pass, and scikit-learn and hmmlearn on the same frames."""
     samples = read_samples(bench.manifest(bench.lines("train", _LINES)), MarkRules(), Survey())
     alphabet = samples.alphabet()
-    units = [Topology(alphabet, (), 0).units(line.graphemes) for line in samples.lines]
+    units = samples.units(alphabet)
     frames = frames_of(samples, fit_pca(samples), None, None)
     start = flat_start(alphabet, frames, units)
     *_, baseline = improve(start, frames, units, densities_per_state=1, seed=0, jobs=None)

@@ -17,7 +17,7 @@ from hwr.model.file import load_model
 from hwr.model.model import Model
 from hwr.scoring.errors import error_rates
 from hwr.training.checkpoints import Checkpoints
-from hwr.training.convolutional import follow, fresh_course
+from hwr.training.convolutional import follow, fresh_training_set
 from hwr.training.devset import DevSet
 from hwr.training.job import Job, Options
 from hwr.training.samples import Samples, Survey, read_samples, some_runs
@@ -39,13 +39,12 @@ def retrained(
 ) -> Model:
     with tempfile.TemporaryDirectory() as folder:
         job = Job(samples, options, Checkpoints(Path(folder) / name), jobs)
-        course = fresh_course(job)
+        data = fresh_training_set(job)
         if name == "three-states":
-            lengths = (1, *[3] * (len(course.topology.alphabet) - 1))
-            course = course._replace(topology=replace(course.topology, lengths=lengths))
+            lengths = (1, *[3] * (len(data.topology.alphabet) - 1))
+            data = data._replace(topology=replace(data.topology, lengths=lengths))
         schedule = replace(fresh_schedule(len(samples.inks.rows), options.epochs), **TRAINING[name])
-        topology, emissions = follow(job, course, schedule)
-    return replace(model, topology=topology, emissions=emissions)
+        return replace(model, optical=follow(job, data, schedule))
 
 
 def measure(name: str, model: Model, heldout: Samples, jobs: int | None) -> str:

@@ -18,10 +18,11 @@ import numpy as np
 from PIL import Image
 
 from hwr.collection.inputs import read_collection
-from hwr.document.page import Line, Points
+from hwr.document.page import Line
+from hwr.document.shapes import Points
 from hwr.imaging.loading import load_image
-from hwr.recognition.cutting import cut_page
-from hwr.segmenting import find_lines
+from hwr.recognition.cutting import Cutter
+from hwr.segmenting.classic.finder import find_lines
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 
@@ -63,7 +64,7 @@ def measure(folder: Path, overlays: Path | None) -> str:
     for page in read_collection(folder).pages:
         if page.image is None or page.layout is None:
             continue
-        cut = cut_page(page)
+        cut = Cutter().cut_page(page)
         for problem in cut.problems:
             print(problem, file=sys.stderr)
         lines = [each.line for each in cut.lines if each.line.baseline]

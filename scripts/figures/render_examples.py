@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.builder import ElementMaker
 from PIL import Image
 
-from hwr.document.page import Points
+from hwr.document.shapes import Points
 from tests.rendering import RenderedPage, render_line, render_page
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"

@@ -7,7 +7,7 @@ from PIL import Image
 from hwr.cli import main
 from hwr.collection.inputs import read_collection
 from hwr.document.marks import MarkRules
-from hwr.training.samples import Survey, usable_lines
+from hwr.training.samples import Survey, read_samples
 from tests.rendering import render_page
 
 LINES = ["The captain found a letter", "near the river before winter", "and kept the blue book"]
@@ -28,7 +28,7 @@ def align(*arguments):
 
 
 def trained_on(path):
-    return [sample.text for sample, _ in usable_lines(path, MarkRules(), Survey())]
+    return [sample.text for sample in read_samples(path, MarkRules(), Survey()).lines]
 
 
 @pytest.mark.parametrize("format_", SCHEMAS)

@@ -11,22 +11,23 @@ import pytest
 from PIL import Image
 
 from hwr.cli import main
-from hwr.collection.recognizer import Recognizer
 from hwr.model.catalogue import model_path
+from hwr.model.file import load_model
+from hwr.recognition.cutting import Cutter
 from tests.rendering import render_line
 
 TEXTS = {"a": "The letter came today", "b": "We saw the garden", "c": "John kept the book"}
 
 
 @pytest.fixture(scope="module")
-def recognizer():
-    return Recognizer.load()
+def model():
+    return load_model()
 
 
 @pytest.fixture(autouse=True)
-def scans(tmp_path, monkeypatch, recognizer):
+def scans(tmp_path, monkeypatch, model):
     """Three lines in scans/, and a model that is loaded only once."""
-    monkeypatch.setattr(Recognizer, "load", lambda *_, **__: recognizer)
+    monkeypatch.setattr("hwr.collection.recognizer.adjusted_model", lambda *_, **__: model)
     monkeypatch.chdir(tmp_path)
     for name, text in TEXTS.items():
         draw(f"scans/{name}.png", text)
@@ -35,13 +36,13 @@ def scans(tmp_path, monkeypatch, recognizer):
 @pytest.fixture
 def read(monkeypatch):
     """The ids of the pages that have been read."""
-    ids, read_page = [], Recognizer._read_page
+    ids, cut_page = [], Cutter.cut_page
 
-    def noted(self, page, *options):
+    def noted(self, page):
         ids.append(page.id)
-        return read_page(self, page, *options)
+        return cut_page(self, page)
 
-    monkeypatch.setattr(Recognizer, "_read_page", noted)
+    monkeypatch.setattr(Cutter, "cut_page", noted)
     return ids
 
 

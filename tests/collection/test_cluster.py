@@ -1,4 +1,5 @@
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -40,16 +41,16 @@ def cluster(tmp_path_factory):
 def test_the_model_goes_to_each_worker_once(cluster, tmp_path):
     pages = [Page(str(number)) for number in range(40)] + [Page("bad", image=Path("bad.png"))]
     arrivals = Arrivals(tmp_path / "arrivals")
-    *results, last = map_pages(process_id, arrivals, pages, scheduler=cluster.address)
+    *results, last = map_pages(partial(process_id, arrivals), pages, scheduler=cluster.address)
     assert [name for name, _ in results] == [page.id for page in pages[:-1]]
-    assert last == Failure(pages[-1], "bad: is torn")
+    assert last == Failure("bad: is torn")
     workers = sorted(worker.pid for worker in cluster.workers)
     assert sorted(map(int, arrivals.path.read_text().split())) == workers
 
 
 def test_few_pages_are_under_way_at_a_time(cluster):
     pages = iter([Page("a")] * 1000)
-    results = map_pages(process_id, None, pages, scheduler=cluster.address)
+    results = map_pages(partial(process_id, None), pages, scheduler=cluster.address)
     next(results)
     results.close()
     assert len(list(pages)) > 980
@@ -89,7 +90,7 @@ def test_aligning_and_indexing_give_the_same_results(cluster, tmp_path, monkeypa
 
 def test_a_lost_scheduler_ends_with_a_plain_message(cluster, monkeypatch):
     monkeypatch.setattr("hwr.collection.cluster._CONNECT_SECONDS", 3)
-    results = map_pages(process_id, None, [Page("a")] * 100, scheduler=cluster.address)
+    results = map_pages(partial(process_id, None), [Page("a")] * 100, scheduler=cluster.address)
     next(results)
     cluster.scheduler.kill()
     with pytest.raises(InputError, match="connection to the scheduler was lost"):

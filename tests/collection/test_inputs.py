@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from hwr.collection.inputs import read_collection
-from hwr.recognition.cutting import cut_page
+from hwr.recognition.cutting import Cutter
 from hwr.support.text import normalize
 from tests.layouts import (
     alto_line,
@@ -146,7 +146,11 @@ def test_pages_of_one_file(name):
     first.save(name, save_all=True, append_images=others)
     pages = read_collection(name).pages
     assert [page.id for page in pages] == [f"{name}#page{number}" for number in (1, 2, 3)]
-    assert [cut_page(page, "line").size for page in pages] == [(100, 50), (200, 50), (300, 50)]
+    assert [Cutter("line").cut_page(page).size for page in pages] == [
+        (100, 50),
+        (200, 50),
+        (300, 50),
+    ]
 
 
 def test_each_bad_input_is_named_and_the_rest_is_read():
@@ -198,6 +202,6 @@ def test_damaged_file_gives_lines_or_a_problem(sample, data):
     put("scan.png")
     put(name, content[:start] + data.draw(st.text('0-9e., "<\t\n\0é', max_size=4)) + content[end:])
     collection = read_collection(name)
-    pages = [cut_page(page) for page in collection.pages if page.lines]
+    pages = [Cutter().cut_page(page) for page in collection.pages if page.lines]
     assert collection.pages or collection.problems
     assert all(page.lines or page.problems for page in pages)

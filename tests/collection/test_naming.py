@@ -1,6 +1,6 @@
 import pytest
 
-from hwr.collection.naming import check_not_input, output_paths, split_by_image
+from hwr.collection.naming import check_output, output_paths, split_by_image
 from hwr.document.page import Line, Page
 from hwr.support.errors import InputError
 from tests.layouts import write
@@ -33,7 +33,7 @@ def test_inputs_are_never_overwritten_even_through_a_link(tmp_path):
     manifest = write(tmp_path / "a.tsv", "")
     assert names(pages, tmp_path, ".tsv", other_inputs=[manifest]) == ["a-2.tsv"]
     with pytest.raises(InputError, match="is an input"):
-        check_not_input(tmp_path / "link" / "a.pdf", pages)
+        check_output(tmp_path / "link" / "a.pdf", pages)
 
 
 def test_only_our_own_xml_is_written_over(tmp_path):

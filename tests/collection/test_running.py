@@ -1,5 +1,5 @@
 import sys
-from pathlib import Path
+from functools import partial
 
 import pytest
 
@@ -17,22 +17,21 @@ def shout(suffix, page):
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_a_page_that_raises_is_reported_in_its_place(jobs):
     pages = [Page(name) for name in ("a", "bad", "", "b")]
-    first, torn, faulty, last = map_pages(shout, "!", pages, jobs=jobs)
-    assert (first, torn, last) == ("A!", Failure(pages[1], "bad: is torn"), "B!")
+    first, torn, faulty, last = map_pages(partial(shout, "!"), pages, jobs=jobs)
+    assert (first, torn, last) == ("A!", Failure("bad: is torn"), "B!")
     assert "ZeroDivisionError" in faulty.problem
 
 
 def test_a_missing_extra_gives_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    checkout = Path(__file__).resolve().parents[2]
     with pytest.raises(InputError) as error:
-        list(map_pages(shout, "!", [], scheduler="tcp://127.0.0.1:1"))
-    assert str(error.value).endswith(f'pip install -e "{checkout}[cluster]"')
+        list(map_pages(partial(shout, "!"), [], scheduler="tcp://127.0.0.1:1"))
+    assert str(error.value).endswith(f"{sys.executable} -m pip install distributed")
 
 
 def test_few_pages_are_under_way_at_a_time():
     pages = iter([Page("a")] * 1000)
-    results = map_pages(shout, "!", pages, jobs=2)
+    results = map_pages(partial(shout, "!"), pages, jobs=2)
     assert next(results) == "A!"
     results.close()
     assert len(list(pages)) > 980

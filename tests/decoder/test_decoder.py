@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from hwr.decoder.lattice import edge_posteriors
-from hwr.decoder.reference import score_all_texts
 from hwr.decoder.search import Decoder, rank
 from hwr.decoder.settings import SearchSettings
 from hwr.hmm.topology import Topology
 from hwr.language.building import build_character_model, build_word_model
+from tests.decoder.reference import score_all_texts
 
 # The third grapheme has no precomposed form.
 ALPHABET = (" ", "a", "b\u0323\u0302", ",")

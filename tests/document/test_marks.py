@@ -17,7 +17,7 @@ def test_rules_map_and_drop_in_one_pass_longest_first():
 
 def test_rules_survive_json():
     rules = MarkRules.parse(["ſ=s", "^="])
-    assert MarkRules.from_json(json.loads(json.dumps(rules.to_json()))) == rules
+    assert MarkRules(json.loads(json.dumps(dict(rules.replacements)))) == rules
 
 
 @pytest.mark.parametrize("options", [["#"], ["=a"], ["a=b", "a=c"]])

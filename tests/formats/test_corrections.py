@@ -6,7 +6,7 @@ import pytest
 
 from hwr.collection.inputs import read_collection
 from hwr.imaging.pictures import LINE_PIXELS, pack_picture, unpack_picture
-from hwr.recognition.cutting import cut_page
+from hwr.recognition.cutting import Cutter
 from tests.rendering import render_line
 
 PIXELS = render_line("a line")
@@ -23,7 +23,7 @@ def write(path, texts, picture=PICTURE, **changes):
 
 def test_a_line_comes_back_with_its_pixels_and_mask(tmp_path):
     [page] = read_collection(write(tmp_path / "c.json", {"a": "e\u0301  b"})).pages
-    [cut] = cut_page(page).lines
+    [cut] = Cutter().cut_page(page).lines
     assert (page.id, cut.line.id, cut.line.text) == ("p", "a", "é b")
     assert np.array_equal(cut.mask, MASK)
     assert np.abs(cut.pixels - PIXELS.astype(int)).mean() < 2
@@ -66,7 +66,7 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, changes, cause):
 
 def test_a_file_or_a_picture_that_is_cut_short_is_a_problem(tmp_path):
     path = write(tmp_path / "c.json", {"a": "x"}, picture=PICTURE[:200])
-    [problem] = cut_page(read_collection(path).pages[0]).problems
+    [problem] = Cutter().cut_page(read_collection(path).pages[0]).problems
     assert problem.startswith("a: its picture is damaged")
     path.write_bytes(path.read_bytes()[:-9])
     assert "c.json: is damaged" in read_collection(path).problems[0]

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from hwr.collection.inputs import read_collection
-from hwr.recognition.cutting import cut_page
+from hwr.recognition.cutting import Cutter
 from tests.layouts import (
     alto_line,
     alto_xml,
@@ -24,7 +24,7 @@ def cut(tmp_path):
     def read_and_cut(xml):
         collection = read_collection([write(tmp_path / "scan.xml", xml)])
         assert collection.problems == []
-        return cut_page(collection.pages[0])
+        return Cutter().cut_page(collection.pages[0])
 
     return read_and_cut
 
@@ -237,7 +237,7 @@ def test_truncated_xml_is_named(tmp_path):
 def test_real_exports(shared_data, folder, lines):
     collection = read_collection([shared_data / "formats" / folder])
     assert (len(collection.pages), collection.problems) == (1, [])
-    assert len(list(filter(None, texts(cut_page(collection.pages[0]))))) == lines
+    assert len(list(filter(None, texts(Cutter().cut_page(collection.pages[0]))))) == lines
 
 
 def test_real_page_and_alto_of_one_page_agree(shared_data):

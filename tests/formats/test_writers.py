@@ -8,21 +8,15 @@ import pytest
 from lxml import etree
 from PIL import Image
 
-from hwr.collection.inputs import read_collection, read_layout
-from hwr.document.layout import bounds
-from hwr.document.page import Line, Page
-from hwr.document.results import (
-    Reading,
-    RecognizedLine,
-    RecognizedPage,
-    ScoreParts,
-    Transcription,
-    Word,
-)
+from hwr.collection.inputs import read_collection
+from hwr.document.page import Author, Line, Page, walk
+from hwr.document.results import RecognizedLine, RecognizedPage, as_read, merged
+from hwr.document.shapes import bounds, rectangle
+from hwr.document.transcription import Reading, ScoreParts, Transcription, Word
+from hwr.exporting.writers import FORMATS
 from hwr.formats.options import ExportOptions
-from hwr.formats.writers import FORMATS
 from hwr.imaging.loading import load_image
-from hwr.recognition.cutting import cut_page
+from hwr.recognition.cutting import Cutter
 from hwr.support.text import is_right_to_left
 from tests.layouts import (
     alto_line,
@@ -57,7 +51,7 @@ def transcription(text, box):
 
 
 def recognized(page, text=TEXT):
-    cut = cut_page(page, "line")
+    cut = Cutter("line").cut_page(page)
     lines = []
     for item in cut.lines:
         box = bounds(item.line.polygon or ((0, 0), item.pixels.shape[::-1]))
@@ -73,9 +67,11 @@ def source(tmp_path):
 
 @pytest.fixture
 def export(tmp_path):
-    def to_file(result, name, **options):
-        folder = tmp_path / "far" / "away"
-        content = FORMATS[name].render(result, ExportOptions("m.hwr", folder=folder, **options))
+    def to_file(result, name, replace_text=False):
+        folder, author = tmp_path / "far" / "away", Author("read", "m.hwr")
+        keeps_layout = FORMATS[name].one_image
+        page = merged(result, author, replace_text) if keeps_layout else as_read(result, author)
+        content = FORMATS[name].render(page, ExportOptions("m.hwr", folder))
         return write(folder / f"{name}{FORMATS[name].suffix}", content)
 
     return to_file
@@ -121,15 +117,19 @@ RICH_ALTO = alto_xml(
 )
 
 
-def structure(layout):
+def read_layout(path):
+    return next(iter(read_collection(path, need_images=False).pages), None)
+
+
+def structure(page):
     """Return each zone's tags, and the lines in reading order with their regions."""
-    regions = layout.all_regions()
-    tags = {zone.id: [tag.label for tag in zone.tags] for zone in (*regions, *layout.lines())}
-    return tags, [(region.id, line.id) for region in regions for line in region.lines]
+    markups = [zone.markup for zone in (*walk(page.regions), *page.lines)]
+    tags = {markup.name: [tag.label for tag in markup.tags] for markup in markups}
+    return tags, [(line.region, line.markup.name) for line in page.lines]
 
 
 def contents(path):
-    return [line.text and line.text.content for line in read_layout(path).lines()]
+    return [line.transcription.text for line in read_layout(path).lines]
 
 
 def test_tsv_and_text_give_recognized_text_even_over_a_transcript(source, export):
@@ -158,7 +158,7 @@ def test_regions_ids_tags_and_order_are_kept(source, export, name, xml):
 
 def test_alto_keeps_its_tag_declarations(source, export):
     page = source(RICH_ALTO)
-    assert read_layout(export(recognized(page), "alto")).tags == read_layout(page.layout).tags
+    assert read_layout(export(recognized(page), "alto")).markup.tags == page.markup.tags
 
 
 @pytest.mark.parametrize("name", XML_FORMATS)
@@ -171,9 +171,9 @@ def test_entered_text_is_kept_unless_replaced(source, export, name):
 def test_replacing_text_drops_its_markup_and_renews_the_regions_copy(source, export):
     line = page_line(extra='custom="readingOrder {index:0;} person {offset:0; length:3;}"')
     page = source(page_xml(page_region(line + "<TextEquiv><Unicode>one</Unicode></TextEquiv>")))
-    (region,) = read_layout(export(recognized(page), "page", replace_text=True)).regions
-    assert region.lines[0].attributes == {"custom": "readingOrder {index:0;}"}
-    assert region.text.content == TEXT
+    page = read_layout(export(recognized(page), "page", replace_text=True))
+    assert page.lines[0].markup.attributes == {"custom": "readingOrder {index:0;}"}
+    assert page.regions[0].text == TEXT
 
 
 @pytest.mark.parametrize("name", XML_FORMATS)
@@ -182,9 +182,10 @@ def test_words_have_boxes_and_confidences_in_the_images_pixels(source, export, t
     layout = read_layout(
         export(recognized(source(page_xml(page_region(page_line(text=""))))), name)
     )
-    (line,) = layout.lines()
+    (line,) = layout.lines
+    word = line.transcription.words[0]
     assert (layout.size, line.baseline) == ((200, 150), ((10, 25), (190, 25)))
-    assert (bounds(line.words[0].polygon), line.words[0].text.confidence) == (
+    assert (word.box, word.confidence) == (
         (10, 10, 64, 30),
         0.75,
     )
@@ -195,12 +196,11 @@ def test_found_lines_join_the_region_they_lie_in(source, export, name):
     page = source(
         page_xml('<TextRegion id="top"><Coords points="0,0 399,0 399,99 0,99"/></TextRegion>')
     )
-    lines = tuple(
-        RecognizedLine(Line(f"x#{y}", polygon=((9, y), (99, y), (99, y + 20))), Transcription("a"))
-        for y in (10, 200)
-    )
-    layout = read_layout(export(RecognizedPage(page, lines, (400, 300)), name))
-    assert [(r.id, len(r.lines)) for r in layout.regions] == [("top", 1), ("found_lines", 1)]
+    found = [(rectangle(9, y, 99, y + 20), ((9, y + 15), (99, y + 15))) for y in (10, 200)]
+    cut = Cutter(finder=lambda grey: found).cut_page(page)
+    lines = tuple(RecognizedLine(item.line, Transcription("a")) for item in cut.lines)
+    back = read_layout(export(RecognizedPage(page, lines, (400, 300)), name))
+    assert [line.region for line in back.lines] == ["top", "found_lines"]
 
 
 @pytest.mark.parametrize("name", XML_FORMATS)
@@ -276,7 +276,8 @@ def test_pdf_shows_only_the_scan_with_each_word_in_its_place(source, export):
 def test_pdf_pages_join(source):
     page = source(page_xml(page_region(page_line(text=""))))
     parts = [
-        FORMATS["pdf"].render(recognized(page, text), ExportOptions()) for text in ("ab", "γδ")
+        FORMATS["pdf"].render(as_read(recognized(page, text), None), ExportOptions())
+        for text in ("ab", "γδ")
     ]
     with pdfium.PdfDocument(FORMATS["pdf"].join(parts)) as document:
         assert [sheet.get_textpage().get_text_range() for sheet in document] == ["ab", "γδ"]

@@ -5,8 +5,8 @@ import pytest
 from hmmlearn.base import BaseHMM
 from scipy.special import logsumexp
 
-from hwr.hmm.alignment import align, occupancy
-from hwr.hmm.competitors import free_occupancy, unit_bigram
+from hwr.hmm.alignment import force_align, occupancy
+from hwr.hmm.denominator import free_occupancy, unit_bigram
 from hwr.hmm.topology import Topology, fit_lengths
 
 TOPOLOGY = Topology((" ", "a", "b"), (1, 2, 4), 0.7)
@@ -40,7 +40,7 @@ def test_alignment_and_occupancy_equal_hmmlearns(seed):
     model, extended = in_hmmlearn(scores, chain)
 
     best, positions = model.decode(extended)
-    alignment = align(scores, chain)
+    alignment = force_align(scores, chain)
     assert alignment.score == pytest.approx(best, abs=1e-3)
     assert alignment.states.tolist() == chain.states[positions[:-1]].tolist()
     assert np.diff(alignment.bounds).tolist() == [
@@ -55,8 +55,8 @@ def test_alignment_and_occupancy_equal_hmmlearns(seed):
 
 def test_a_line_with_too_few_frames_has_no_alignment():
     chain = TOPOLOGY.chain(TOPOLOGY.units("bb"))
-    assert align(random_scores(0, 4), chain).states.tolist() == [3, 5, 3, 5]
-    assert align(random_scores(0, 3), chain) is None
+    assert force_align(random_scores(0, 4), chain).states.tolist() == [3, 5, 3, 5]
+    assert force_align(random_scores(0, 3), chain) is None
     total, posteriors = occupancy(np.ones((3, 7), np.float32), chain.states, chain.skip)
     assert total == -np.inf
     assert not posteriors.any()

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -82,3 +84,12 @@ def test_augmentation_says_where_each_column_came_from():
         varied, origins = augment(ink, 480, np.random.default_rng(seed), 0.5)
         assert varied.shape == (ROWS, 480)
         assert origins[varied[12:20].sum(axis=0).argmax()] == pytest.approx(300, abs=3.5)
+
+
+@pytest.mark.parametrize("kind", ["plain", "faint", "slanted", "masked", "ruled", "large", "short"])
+def test_the_first_normalizer_gives_the_pixels_that_it_was_released_with(kind):
+    stored = np.load(Path(__file__).parents[1] / "stored" / "normalizer-1.npz")
+    ink = normalize_line(stored[kind], stored["mask"] if kind == "masked" else None).ink
+    assert ink.shape == stored[f"{kind}_ink"].shape
+    # Processors round differently.
+    assert np.abs(ink.astype(int) - stored[f"{kind}_ink"]).max() <= 2

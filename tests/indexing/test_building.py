@@ -11,6 +11,7 @@ from hwr.collection.inputs import read_collection
 from hwr.indexing import database
 from hwr.indexing.spotting import Spotter
 from hwr.model.file import load_model
+from hwr.recognition.cutting import Cutter
 from tests.rendering import render_line, render_page, write_manifest
 
 TEXTS = ["The captain found a letter", "My brother sold the horses", "We kept the blue book"]
@@ -88,5 +89,5 @@ def test_another_file_is_never_made_an_index(tmp_path):
 def test_the_work_on_a_page_can_be_sent_to_a_cluster(tmp_path):
     [page] = read_collection(write_manifest(tmp_path, TEXTS[:1])).pages
     model = load_model()
-    for work in (Spotter(model).spot_page, Aligner(model, {}).align_page):
+    for work in (Spotter(model, Cutter()).spot_page, Aligner(model, {}).align_page):
         assert pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(work))(page))) == work(page)

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hwr.language.texts import Text
-from hwr.language.tokens import detokenize, is_word, tokenize, tokenize_with_spaces
+from hwr.language.tokens import tokenize
 from hwr.support.text import graphemes, normalize
 
 
@@ -26,15 +26,10 @@ def test_tokens(text, tokens):
 
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.text() | st.text("as1 '’.-\u0303\u200c"))
-def test_tokens_can_be_undone_and_keep_graphemes_whole(text):
+def test_tokens_lose_nothing_and_keep_graphemes_whole(text):
     text = normalize(text)
-    spaced = tokenize_with_spaces(text)
-    assert detokenize(spaced) == text
-    assert [token for _, token in spaced] == tokenize(text)
     units = [unit for token in tokenize(text) for unit in graphemes(token)]
     assert units == [unit for unit in graphemes(text) if unit != " "]
-    for (_, left), (space, right) in zip(spaced, spaced[1:], strict=False):  # noqa: RUF007
-        assert space or not (is_word(graphemes(left)[-1]) and is_word(right))
 
 
 def spacing_of(*lines):

@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from hwr import segmenting
 from hwr.document.page import Line, Page
-from hwr.recognition.cutting import cut_image, cut_page
+from hwr.recognition import cutting
+from hwr.recognition.cutting import Cutter
 from hwr.support.errors import InputError
 from tests.layouts import write, write_page_image
 
@@ -25,7 +25,7 @@ def test_baseline_becomes_a_row_and_maps_back(tmp_path, baseline):
     polygon = np.vstack([points - 24 * down, (points + 8 * down)[::-1]])
     record = Line("a#1", polygon=tuple(map(tuple, polygon)), baseline=tuple(baseline))
 
-    (line,) = cut_page(Page("a", (record,), tmp_path / "a.png")).lines
+    (line,) = Cutter().cut_page(Page("a", (record,), tmp_path / "a.png")).lines
 
     assert line.baseline_row == pytest.approx(24, abs=1.5)
     assert np.abs(line.pixels[:, 3:-3].argmin(axis=0) - line.baseline_row).max() <= 2
@@ -38,14 +38,14 @@ def test_baseline_becomes_a_row_and_maps_back(tmp_path, baseline):
 def test_mask_follows_the_polygon_and_pixels_outside_stay(tmp_path):
     image = write_page_image(tmp_path / "a.png")
     record = Line("a#1", polygon=((20, 20), (380, 20), (20, 60)))
-    (line,) = cut_page(Page("a", (record,), image)).lines
+    (line,) = Cutter().cut_page(Page("a", (record,), image)).lines
     assert np.array_equal(line.pixels, np.asarray(Image.open(image))[20:61, 20:381])
     assert line.mask[5, 5] and not line.mask[25, 330]
 
 
 def test_unreadable_line_image_costs_only_its_line(tmp_path):
     images = write(tmp_path / "bad.png", "x"), write_page_image(tmp_path / "good.png")
-    cut = cut_page(Page("p", tuple(Line(path.name, image=path) for path in images)))
+    cut = Cutter().cut_page(Page("p", tuple(Line(path.name, image=path) for path in images)))
     assert [item.line.id for item in cut.lines] == ["good.png"]
     assert "bad.png" in cut.problems[0]
 
@@ -64,18 +64,19 @@ def test_bare_image_is_a_line_or_a_page(
     tmp_path, monkeypatch, layout, looks_like_a_line, number, expected
 ):
     found = ((20, 20), (380, 20), (380, 60), (20, 60)), ((20, 50), (380, 50))
-    monkeypatch.setattr(segmenting, "is_single_line", lambda grey: looks_like_a_line)
-    monkeypatch.setattr(segmenting, "find_lines", lambda grey: [found])
+    monkeypatch.setattr(cutting, "is_single_line", lambda grey: looks_like_a_line)
     page = Page("a", image=write_page_image(tmp_path / "a.png"), number_in_file=number)
-    assert [item.line.id for item in cut_page(page, layout).lines] == [expected]
+    assert [item.line.id for item in Cutter(layout, lambda grey: [found]).cut_page(page).lines] == [
+        expected
+    ]
 
 
 def test_overlong_line_is_refused():
     with pytest.raises(InputError, match="limit of 30,000 pixels"):
-        cut_image(np.full((4, 30_001), 255, np.uint8), "a", "line")
+        Cutter("line").cut_pixels(Page("a"), np.full((4, 30_001), 255, np.uint8))
 
 
 def test_lines_cannot_claim_unbounded_memory(tmp_path):
     lines = tuple(Line(str(n), polygon=((0, 0), (399, 0), (399, 299))) for n in range(1000))
-    cut = cut_page(Page("a", lines, write_page_image(tmp_path / "a.png")))
+    cut = Cutter().cut_page(Page("a", lines, write_page_image(tmp_path / "a.png")))
     assert len(cut.lines) == 21 and "more than 20 times" in cut.problems[0]

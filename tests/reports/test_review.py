@@ -11,7 +11,7 @@ import hwr
 from hwr.cli import main
 from hwr.collection.inputs import read_collection
 from hwr.document.page import Line, Page
-from hwr.recognition.cutting import cut_page
+from hwr.recognition.cutting import Cutter
 from scripts.figures.render_examples import alto
 from tests.rendering import render_line, render_page, sentences, write_manifest
 
@@ -172,7 +172,7 @@ def test_markup_and_formulas_stay_text(browser, downloads, tmp_path):
 def test_a_bare_line_a_blank_line_and_a_problem_are_shown(tmp_path):
     Image.fromarray(render_line("a line")).save(tmp_path / "a.png")
     [page] = read_collection(tmp_path / "a.png").pages
-    cut = cut_page(page)
+    cut = Cutter().cut_page(page)
     bare = hwr.RecognizedPage(
         page, (hwr.RecognizedLine(cut.lines[0].line, hwr.Transcription()),), cut.size
     )

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from hwr.segmenting import find_lines
+from hwr.segmenting.classic.finder import find_lines
 from scripts.figures.measure_line_finder import coverage
 from tests.rendering import render_line, render_page, sentences
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from hwr.imaging.loading import load_image
-from hwr.segmenting import is_single_line, single
+from hwr.segmenting import single
+from hwr.segmenting.single import is_single_line
 from tests.rendering import render_line, render_page, sentences
 
 TEXT = sentences(12, seed=5)

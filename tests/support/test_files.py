@@ -19,7 +19,7 @@ def test_encodings_and_line_ends(tmp_path, encoding, pack):
 
 @pytest.mark.parametrize(
     "content",
-    [TEXT.encode()[:-4], "plain".encode("utf-16-le"), gzip.compress(b"abc")[:-6]],
+    [TEXT.encode("utf-16")[:-1], "plain".encode("utf-16-le"), gzip.compress(b"abc")[:-6]],
     ids=["cut inside a letter", "utf-16 without a mark", "cut archive"],
 )
 def test_damaged_text_is_named(tmp_path, content):
@@ -44,6 +44,11 @@ def test_interrupted_write_keeps_the_old_file_and_leaves_nothing(tmp_path):
         stream.write(b"new")
         raise KeyboardInterrupt
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+
+
+def test_text_that_is_not_utf8_is_named(tmp_path, caplog):
+    read_text(write(tmp_path / "words", TEXT.encode()[:-4]))
+    assert "words: is read as windows-1252" in caplog.text
 
 
 def test_unwritable_path_is_named(tmp_path):

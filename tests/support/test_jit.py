@@ -1,32 +1,58 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-SOURCE = """
+import hwr
+
+CALLED = """
+from hwr.support.jit import inner_kernel
+
+@inner_kernel
+def number():
+    return {}
+"""
+CALLER = """
 import numpy as np
+from hwr.called import number
 from hwr.support.jit import kernel
 
 @kernel
-def distinct(count):
-    return len({(count, 1), (5, 1), (6, 1), (7, 1)}), np.ones(count).sum()
+def total():
+    return np.ones(number()).sum()
 
-print(*distinct(5), sum(distinct.stats.cache_hits.values()))
+print(total(), sum(total.stats.cache_hits.values()))
 """
 
 
-@pytest.mark.parametrize("writable", ["package", "home", "nothing"])
-def test_compiled_code_is_kept_wherever_it_can_be(tmp_path, writable):
-    (tmp_path / "kernels.py").write_text(SOURCE)
+@pytest.fixture
+def package(tmp_path):
+    shutil.copytree(Path(hwr.__file__).parent / "support", tmp_path / "hwr" / "support")
+    (tmp_path / "hwr" / "__init__.py").touch()
+    (tmp_path / "hwr" / "called.py").write_text(CALLED.format(5))
+    (tmp_path / "hwr" / "caller.py").write_text(CALLER)
+    return tmp_path / "hwr"
+
+
+def total_and_cache_hits(package):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(package.parent / "cache")}
+    command = [sys.executable, "-Bc", "import hwr.caller"]
+    return subprocess.check_output(command, cwd=package.parent, env=environment).split()
+
+
+def test_compiled_code_is_kept_until_any_kernel_changes(package):
+    assert total_and_cache_hits(package) == [b"5.0", b"0"]
+    (package / "other.py").write_text("# No kernel here.")
+    assert total_and_cache_hits(package) == [b"5.0", b"1"]
+    (package / "called.py").write_text(CALLED.format(6))
+    assert total_and_cache_hits(package) == [b"6.0", b"0"]
+
+
+def test_kernels_run_where_no_cache_can_be_written(package):
     # A file in a folder's place stops even root, whom permissions do not.
-    if writable != "package":
-        (tmp_path / "__pycache__").touch()
-    if writable == "nothing":
-        (tmp_path / "home").touch()
-    environment = {name: value for name, value in os.environ.items() if "CACHE" not in name}
-    environment |= {"HOME": str(tmp_path / "home"), "PYTHONPATH": str(Path(__file__).parents[2])}
-    command = [sys.executable, "-c", "import kernels"]
-    runs = [subprocess.check_output(command, cwd=tmp_path, env=environment) for _ in range(2)]
-    assert runs == [b"3 5.0 0\n", b"3 5.0 0\n" if writable == "nothing" else b"3 5.0 1\n"]
+    (package.parent / "cache").touch()
+    assert total_and_cache_hits(package) == [b"5.0", b"0"]
+    assert not list(package.parent.rglob("*.nbi"))

@@ -3,9 +3,9 @@ import pytest
 
 from hwr.features.convolution import Shape
 from hwr.hmm.alignment import occupancy
-from hwr.hmm.competitors import free_occupancy, unit_bigram
+from hwr.hmm.denominator import free_occupancy, unit_bigram
 from hwr.hmm.topology import Topology
-from hwr.training.criterion import Criterion
+from hwr.training.mmi import LatticeFreeMmi
 from hwr.training.schedule import NETWORK
 
 POOLED = (Shape(4, (3, 3), pool=(2, 2)), Shape(6, (3, 3), (1, 2), (2, 2)), Shape(8, (3, 4)))
@@ -44,7 +44,7 @@ def test_the_criterions_gradient_matches_finite_differences():
     topology, rng = Topology((" ", "a", "b"), (1, 2, 3), 0.5), np.random.default_rng(0)
     units = topology.units("ab a")
     bigram, log_prior = unit_bigram([units], 3), rng.normal(-2, 1, 6).astype(np.float32)
-    criterion = Criterion(topology, bigram, sequence_weight=0.7)
+    criterion = LatticeFreeMmi(topology, bigram, sequence_weight=0.7)
 
     def objective(log_posteriors):
         likelihoods = np.exp(log_posteriors - criterion.prior_scale * log_prior)

@@ -1,22 +1,14 @@
 """Reading ALTO, versions 2 to 4."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from hwr.document.layout import (
-    DOUBTFUL,
-    PATH_LABEL,
-    Layout,
-    Region,
-    Tag,
-    Text,
-    TextLine,
-    UniqueNames,
-    Zone,
-    bounds,
-    rectangle,
-)
-from hwr.document.page import Points
+from hwr.document.markup import DOUBTFUL, Markup, Tag, UniqueNames
+from hwr.document.page import Line, Page, Region
+from hwr.document.shapes import Points, bounds, rectangle
+from hwr.document.transcription import Reading, ScoreParts, Transcription, Word
 from hwr.formats.xml import parsing as xml
+from hwr.formats.xml.assembling import PATH_LABEL, LayoutFile, in_reading_order, word
 from hwr.formats.xml.parsing import Element
 from hwr.support.errors import InputError
 
@@ -29,11 +21,10 @@ _KINDS = {
 }
 
 
-def read_alto(root: Element) -> Layout:
+def read_alto(root: Element) -> LayoutFile:
     pages = root.findall("Layout/Page")
     if len(pages) != 1:
         raise InputError(f"has {len(pages)} Page elements; export one file a page")
-    page = pages[0]
     unit = (root.findtext("Description/MeasurementUnit") or "").strip().lower() or "pixel"
     if unit not in _UNITS_PER_INCH:
         raise InputError(f"measures in {unit!r}, not in pixel, mm10 or inch1200")
@@ -41,80 +32,78 @@ def read_alto(root: Element) -> Layout:
         tag.get("ID"): Tag(tag.get("LABEL"), tag.get("ID"), tag.tag, tag.get("DESCRIPTION", ""))
         for tag in root.findall("Tags/*[@ID][@LABEL]")
     }
-    references = root.findall("ReadingOrder//ElementRef")
-    return Layout(
-        format="alto",
-        image_name=(root.findtext("Description/sourceImageInformation/fileName") or "").strip(),
-        image_path=root.findtext(f".//fileIdentifier[@fileIdentifierLocation='{PATH_LABEL}']", ""),
-        image_number=int(xml.number(page.get("PHYSICAL_IMG_NR")) or 1),
-        size=xml.size(page.get("WIDTH"), page.get("HEIGHT")),
-        units_per_inch=_UNITS_PER_INCH[unit],
-        regions=tuple(_Reader(tags).regions(page)),
-        reading_order=tuple(id_ for entry in references for id_ in entry.get("REF", "").split()),
-        tags=tuple(tags.values()),
+    image = root.findtext("Description/sourceImageInformation/fileName") or ""
+    reader = _Reader(tags)
+    regions = tuple(reader.regions(pages[0]))
+    page = Page(
+        "",
+        tuple(reader.lines),
+        size=xml.size(pages[0].get("WIDTH"), pages[0].get("HEIGHT")),
+        number_in_volume=int(xml.number(pages[0].get("PHYSICAL_IMG_NR")) or 1),
+        regions=regions,
+        markup=Markup(image.strip(), tuple(tags.values())),
     )
+    order = " ".join(entry.get("REF", "") for entry in root.findall("ReadingOrder//ElementRef"))
+    path = root.findtext(f".//fileIdentifier[@fileIdentifierLocation='{PATH_LABEL}']", "")
+    return LayoutFile(in_reading_order(page, order.split()), "alto", path, _UNITS_PER_INCH[unit])
 
 
 class _Reader:
     def __init__(self, tags: dict[str, Tag]) -> None:
-        self._declared = tags
-        self._ids = UniqueNames()
+        self._declared, self._ids = tags, UniqueNames()
+        self.lines: list[Line] = []
 
     def regions(self, parent: Element) -> Iterator[Region]:
         for element in parent:
             if element.tag in _KINDS:
-                yield self._region(element)
+                markup, is_table = (
+                    self._markup(element, "region"),
+                    element.get("TYPE", "").lower() == "table",
+                )
+                self.lines += [
+                    self._line(line, markup.name) for line in element.findall("TextLine")
+                ]
+                kind = (
+                    "TableRegion"
+                    if is_table and element.tag != "TextBlock"
+                    else _KINDS[element.tag]
+                )
+                yield Region(markup, _outline(element), kind, tuple(self.regions(element)))
             elif element.tag.endswith(("Margin", "PrintSpace")):
                 yield from self.regions(element)
 
-    def _region(self, element: Element) -> Region:
-        is_table = element.get("TYPE", "").lower() == "table"
-        return Region(
-            id=self._ids.claim(element.get("ID") or "region"),
-            kind="TableRegion" if is_table else _KINDS[element.tag],
-            polygon=_outline(element),
-            tags=self._tags(element),
-            lines=tuple(self._line(line) for line in element.findall("TextLine")),
-            regions=tuple(self.regions(element)),
-        )
-
-    def _line(self, element: Element) -> TextLine:
-        id_ = self._ids.claim(element.get("ID") or "line")
-        strings = element.findall("String")
-        words = tuple(self._word(string, id_) for string in strings)
-        corners = tuple(point for word in words for point in word.polygon or ())
+    def _line(self, element: Element, region: str) -> Line:
+        markup = self._markup(element, "line")
+        words = tuple(self._word(string, markup.name) for string in element.findall("String"))
+        corners = [point for word in words for point in word.polygon or ()]
         polygon = _outline(element) or (rectangle(*bounds(corners)) if corners else None)
-        content = _content(element)
-        # eScriptorium and Transkribus put the whole line into one String.
-        whole = words[0].text if len(words) == 1 else None
-        text = Text(content, whole.confidence, whole.alternatives) if whole else Text(content)
-        tags = self._tags(element)
-        return TextLine(
-            id=id_,
+        text = Transcription(_content(element), words)
+        if len(words) == 1:  # eScriptorium and Transkribus put the whole line into one String.
+            others = tuple(Reading(other, ScoreParts()) for other in words[0].alternatives)
+            text = replace(text, confidence=words[0].confidence, nbest=others)
+        return Line(
+            markup.name,
             polygon=polygon,
             baseline=_baseline(element.get("BASELINE"), polygon),
-            text=text if content.strip() else None,
-            tags=tuple(tag for tag in tags if tag.label != DOUBTFUL),
-            words=words if content.strip() else (),
-            doubtful=any(tag.label == DOUBTFUL for tag in tags),
+            doubtful=any(tag.label == DOUBTFUL for tag in markup.tags),
+            region=region,
+            transcription=text if text.text.strip() else Transcription(),
+            markup=replace(markup, tags=tuple(t for t in markup.tags if t.label != DOUBTFUL)),
         )
 
-    def _word(self, string: Element, line_id: str) -> Zone:
+    def _word(self, string: Element, line: str) -> Word:
         content = string.get("CONTENT", "")
         following = string.getnext()
         if following is not None and following.tag == "HYP":
             content += _hyphen(following)
-        others = tuple(other.text or "" for other in string.findall("ALTERNATIVE"))
-        return Zone(
-            id=self._ids.claim(string.get("ID") or f"{line_id}_word"),
-            polygon=_outline(string),
-            text=Text(content, xml.confidence(string.get("WC")), others),
-            tags=self._tags(string),
-        )
+        others = tuple(Reading(a.text or "", ScoreParts()) for a in string.findall("ALTERNATIVE"))
+        text = Transcription(content, (), xml.confidence(string.get("WC")), nbest=others)
+        return word(text, _outline(string), self._markup(string, f"{line}_word"))
 
-    def _tags(self, element: Element) -> tuple[Tag, ...]:
+    def _markup(self, element: Element, default_name: str) -> Markup:
         references = element.get("TAGREFS", "").split()
-        return tuple(self._declared[id_] for id_ in references if id_ in self._declared)
+        tags = tuple(self._declared[id_] for id_ in references if id_ in self._declared)
+        return Markup(self._ids.claim(element.get("ID") or default_name), tags)
 
 
 def _content(line: Element) -> str:

@@ -2,21 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from hwr.document.layout import (
-    DOUBTFUL,
-    NUMBER_LABEL,
-    PATH_LABEL,
-    Layout,
-    Region,
-    Tag,
-    Text,
-    TextLine,
-    UniqueNames,
-    Zone,
-)
-from hwr.document.page import Points
+from hwr.document.markup import DOUBTFUL, Markup, Tag, UniqueNames
+from hwr.document.page import Line, Page, Region
+from hwr.document.shapes import Points
+from hwr.document.transcription import Reading, ScoreParts, Transcription
 from hwr.formats.xml import parsing as xml
+from hwr.formats.xml.assembling import NUMBER_LABEL, PATH_LABEL, LayoutFile, in_reading_order, word
 from hwr.formats.xml.parsing import Element
 from hwr.support.errors import InputError
 
@@ -35,21 +28,23 @@ _DOUBT = re.compile(rf"\s*\b{DOUBTFUL}\s*\{{[^{{}}]*\}}")
 _TRANSKRIBUS_CELL = {"row": "rowIndex", "col": "columnIndex"}
 
 
-def read_page_xml(root: Element) -> Layout:
-    page = root.find("Page")
-    if page is None:
+def read_page_xml(root: Element) -> LayoutFile:
+    body = root.find("Page")
+    if body is None:
         raise InputError("has no Page element")
-    order = page.find("ReadingOrder")
     metadata = {item.get("name"): item.get("value", "") for item in root.iter("MetadataItem")}
-    return Layout(
-        format="page",
-        image_name=page.get("imageFilename", ""),
-        image_path=metadata.get(PATH_LABEL, ""),
-        image_number=int(xml.number(metadata.get(NUMBER_LABEL)) or 1),
-        size=xml.size(page.get("imageWidth"), page.get("imageHeight")),
-        regions=_regions(page, UniqueNames()),
-        reading_order=() if order is None else tuple(_references(order)),
+    lines: list[Line] = []
+    regions = _regions(body, UniqueNames(), lines)
+    page = Page(
+        "",
+        tuple(lines),
+        size=xml.size(body.get("imageWidth"), body.get("imageHeight")),
+        number_in_volume=int(xml.number(metadata.get(NUMBER_LABEL)) or 1),
+        regions=regions,
+        markup=Markup(body.get("imageFilename", "")),
     )
+    order = [name for group in body.findall("ReadingOrder") for name in _references(group)]
+    return LayoutFile(in_reading_order(page, order), "page", metadata.get(PATH_LABEL, ""))
 
 
 def _references(group: Element) -> Iterator[str]:
@@ -76,23 +71,16 @@ def custom_value(custom: str, group: str, key: str) -> str | None:
     return match and _ESCAPE.sub(lambda code: chr(int(code[1], 16)), match[1].strip())
 
 
-def _regions(parent: Element, ids: UniqueNames) -> tuple[Region, ...]:
-    children = (child for child in parent if child.tag.endswith(("Region", "TableCell")))
-    return tuple(_region(child, ids) for child in children)
-
-
-def _region(element: Element, ids: UniqueNames) -> Region:
-    return Region(
-        id=ids.claim(element.get("id") or "region"),
-        kind="TextRegion" if element.tag == "TableCell" else element.tag,
-        polygon=_points(element.find("Coords")),
-        text=_text(element),
-        tags=_tags(element),
-        attributes=_attributes(element),
-        lines=tuple(_line(line, ids) for line in _lines_in_order(element)),
-        regions=_regions(element, ids),
-        cell=_cell(element),
-    )
+def _regions(parent: Element, ids: UniqueNames, lines: list[Line]) -> tuple[Region, ...]:
+    """Their lines are added to `lines`."""
+    regions = []
+    for element in (child for child in parent if child.tag.endswith(("Region", "TableCell"))):
+        markup, own = _markup(element, ids, "region"), _lines_in_order(element)
+        lines += [_line(line, markup.name, ids) for line in own]
+        kind = "TextRegion" if own or element.tag == "TableCell" else element.tag
+        polygon, inside = _points(element.find("Coords")), _regions(element, ids, lines)
+        regions.append(Region(markup, polygon, kind, inside, _text(element).text, _cell(element)))
+    return tuple(regions)
 
 
 def _lines_in_order(region: Element) -> list[Element]:
@@ -116,27 +104,21 @@ def _cell(element: Element) -> dict[str, int]:
     return cell if "rowIndex" in cell and "columnIndex" in cell else {}
 
 
-def _line(element: Element, ids: UniqueNames) -> TextLine:
-    id_ = ids.claim(element.get("id") or "line")
+def _line(element: Element, region: str, ids: UniqueNames) -> Line:
+    markup, text = _markup(element, ids, "line"), _text(element)
     words = tuple(
-        Zone(
-            id=ids.claim(word.get("id") or f"{id_}_word"),
-            polygon=_points(word.find("Coords")),
-            text=_text(word),
-            attributes=_attributes(word),
-        )
-        for word in element.findall("Word")
+        word(_text(part), _points(part.find("Coords")), _markup(part, ids, f"{markup.name}_word"))
+        for part in element.findall("Word")
     )
-    spelled = " ".join(word.text.content for word in words if word.text)
-    return TextLine(
-        id=id_,
+    spelled = " ".join(word.text for word in words if word.text)
+    return Line(
+        markup.name,
         polygon=_points(element.find("Coords")),
         baseline=_points(element.find("Baseline")),
-        text=_text(element) or (Text(spelled) if spelled else None),
-        tags=_tags(element),
-        attributes=_attributes(element),
-        words=words,
         doubtful=custom_value(element.get("custom", ""), DOUBTFUL, "value") == "true",
+        region=region,
+        transcription=replace(text, text=text.text or spelled, words=words),
+        markup=markup,
     )
 
 
@@ -147,20 +129,18 @@ def _points(element: Element | None) -> Points | None:
     return xml.points(element.get("points") or listed)
 
 
-def _text(element: Element) -> Text | None:
+def _text(element: Element) -> Transcription:
     versions = _by_index(element.findall("TextEquiv"))
     contents = [v.findtext("Unicode") or v.findtext("PlainText") or "" for v in versions]
     if not contents or not contents[0].strip():
-        return None
-    return Text(contents[0], xml.confidence(versions[0].get("conf")), tuple(contents[1:]))
+        return Transcription()
+    others = tuple(Reading(content, ScoreParts()) for content in contents[1:])
+    return Transcription(contents[0], (), xml.confidence(versions[0].get("conf")), nbest=others)
 
 
-def _tags(element: Element) -> tuple[Tag, ...]:
-    label = custom_value(element.get("custom", ""), "structure", "type") or element.get("type")
-    return (Tag(label),) if label else ()
-
-
-def _attributes(element: Element) -> dict[str, str]:
-    kept = {name: element.get(name) for name in _KEPT_ATTRIBUTES}
-    kept["custom"] = _DOUBT.sub("", kept["custom"] or "")
-    return {name: value for name, value in kept.items() if value}
+def _markup(element: Element, ids: UniqueNames, default_name: str) -> Markup:
+    kept = {name: value for name, value in element.items() if name in _KEPT_ATTRIBUTES}
+    kept["custom"] = _DOUBT.sub("", kept.get("custom", ""))
+    label = custom_value(kept["custom"], "structure", "type") or kept.get("type")
+    name, tags = ids.claim(element.get("id") or default_name), (Tag(label),) if label else ()
+    return Markup(name, tags, {name: value for name, value in kept.items() if value})

@@ -1,22 +1,16 @@
 """PAGE XML, version 2019-07-15."""
 
 import re
+from collections.abc import Sequence
 
-from hwr.document.layout import (
-    DOUBTFUL,
-    NUMBER_LABEL,
-    PATH_LABEL,
-    Layout,
-    Region,
-    Text,
-    TextLine,
-    Zone,
-)
-from hwr.document.results import RecognizedPage
-from hwr.formats.merging import merged_layout, outline
+from hwr.document.markup import DOUBTFUL, Markup
+from hwr.document.page import Line, Page, Region, walk
+from hwr.document.shapes import Points, rectangle
 from hwr.formats.options import PROGRAM, ExportOptions
 from hwr.formats.page_xml.reading import custom_value
+from hwr.formats.placing import image_path, outline, placed
 from hwr.formats.xml import building as xml
+from hwr.formats.xml.assembling import NUMBER_LABEL, PATH_LABEL
 from hwr.formats.xml.parsing import Element
 from hwr.support.text import is_right_to_left
 from hwr.support.version import VERSION
@@ -38,107 +32,105 @@ _TYPES = {
 }
 
 
-def render(page: RecognizedPage, options: ExportOptions) -> bytes:
-    layout = merged_layout(page, options)
+def render(page: Page, options: ExportOptions) -> bytes:
+    page = placed(page, options)
     root = xml.document("PcGts", _NAMESPACE, f"{_NAMESPACE}/pagecontent.xsd")
-    _add_metadata(root, layout, options)
-    assert layout.size is not None
-    width, height = layout.size
+    _add_metadata(root, page, options)
+    assert page.size is not None
+    width, height = page.size
     body = xml.add(
-        root, "Page", imageFilename=layout.image_name, imageWidth=width, imageHeight=height
+        root, "Page", imageFilename=page.markup.name, imageWidth=width, imageHeight=height
     )
-    writer = _Writer(layout)
+    writer = _Writer(page)
     writer.add_reading_order(body)
-    for region in layout.regions:
+    for region in page.regions:
         writer.add_region(body, region)
     return xml.serialize(root)
 
 
-def _add_metadata(root: Element, layout: Layout, options: ExportOptions) -> None:
+def _add_metadata(root: Element, page: Page, options: ExportOptions) -> None:
     metadata = xml.add(root, "Metadata")
     xml.add(metadata, "Creator", f"{PROGRAM} {VERSION}")
     xml.add(metadata, "Created", xml.now())
     xml.add(metadata, "LastChange", xml.now())
     xml.add(metadata, "MetadataItem", type="processingStep", name="model", value=options.model)
-    for name, value in ((PATH_LABEL, layout.image_path), (NUMBER_LABEL, layout.image_number)):
+    image = {PATH_LABEL: image_path(page, options), NUMBER_LABEL: page.number_in_volume}
+    for name, value in image.items():
         xml.add(metadata, "MetadataItem", type="imageProperties", name=name, value=value)
 
 
 class _Writer:
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self._ids = xml.Ids()
-        # Regions and lines choose first, so that no new word takes an id from them.
-        zones = (*layout.all_regions(), *layout.lines())
-        self._names = {id(zone): self._ids.claim(zone.id) for zone in zones}
+    def __init__(self, page: Page) -> None:
+        self._page, self._ids = page, xml.Ids()
+        self._names = self._ids.of_page(page)
 
     def add_reading_order(self, body: Element) -> None:
-        listed = set(self._layout.reading_order)
-        regions = [r for r in self._layout.all_regions() if r.lines or r.id in listed]
-        if regions:
+        if regions := [region.markup.name for region in walk(self._page.regions)]:
             order = xml.add(body, "ReadingOrder")
             group = xml.add(order, "OrderedGroup", id=self._ids.claim("reading_order"))
-            for index, region in enumerate(regions):
-                xml.add(group, "RegionRefIndexed", index=index, regionRef=self._names[id(region)])
+            for index, name in enumerate(regions):
+                xml.add(group, "RegionRefIndexed", index=index, regionRef=self._names[name])
 
     def add_region(self, parent: Element, region: Region) -> None:
         kind = region.kind if _KINDS.fullmatch(region.kind) else "UnknownRegion"
-        element = self._add_zone(parent, kind, region)
+        element = self._add_zone(parent, kind, region.markup, outline(region))
         if region.cell:
             xml.add(xml.add(element, "Roles"), "TableCellRole", **region.cell)
         for child in region.regions:
             self.add_region(element, child)
-        for line in region.lines:
+        for line in self._page.lines_of(region):
             self._add_line(element, line)
         if kind == "TextRegion":
             _add_text(element, region.text)
 
-    def _add_line(self, parent: Element, line: TextLine) -> None:
-        element = self._add_zone(parent, "TextLine", line)
+    def _add_line(self, parent: Element, line: Line) -> None:
+        element = self._add_zone(parent, "TextLine", line.markup, outline(line))
+        text, words = line.transcription.text, line.transcription.words
         if line.doubtful:
             element.set("custom", f"{element.get('custom', '')} {DOUBTFUL} {{value:true;}}".strip())
         if line.baseline:
             xml.add(element, "Baseline", points=xml.points(line.baseline))
-        if line.text and is_right_to_left(line.text.content):
+        if is_right_to_left(text):
             element.set("readingDirection", "right-to-left")
         # ALTO's single String for a whole line is not a word.
-        is_whole = len(line.words) == 1 and line.text and len(line.text.content.split()) > 1
-        for word in () if is_whole else line.words:
-            written = self._add_zone(element, "Word", word)
-            for glyph in word.glyphs:
-                _add_text(self._add_zone(written, "Glyph", glyph), glyph.text)
-            _add_text(written, word.text)
-        _add_text(element, line.text)
+        for word in () if len(words) == 1 and len(text.split()) > 1 else words:
+            written = self._add_zone(element, "Word", word.markup, outline(word))
+            for place, glyph in enumerate(word.characters, 1):
+                markup = Markup(f"{word.markup.name}_glyph{place}")
+                _add_text(
+                    self._add_zone(written, "Glyph", markup, rectangle(*glyph.box)), glyph.text
+                )
+            _add_text(written, word.text, word.confidence, word.alternatives)
+        others = [reading.text for reading in line.transcription.nbest if reading.text != text]
+        _add_text(element, text, line.transcription.confidence, others)
 
-    def _add_zone(self, parent: Element, kind: str, zone: Zone) -> Element:
-        name = self._names.get(id(zone)) or self._ids.claim(zone.id)
-        element = xml.add(parent, kind, id=name, **_attributes(kind, zone))
-        xml.add(element, "Coords", points=xml.points(outline(zone)))
+    def _add_zone(self, parent: Element, kind: str, markup: Markup, polygon: Points) -> Element:
+        name = (
+            self._ids.claim(markup.name) if kind in ("Word", "Glyph") else self._names[markup.name]
+        )
+        element = xml.add(parent, kind, id=name, **_attributes(kind, markup))
+        xml.add(element, "Coords", points=xml.points(polygon))
         return element
 
 
-def _attributes(kind: str, zone: Zone) -> dict[str, str]:
+def _attributes(kind: str, markup: Markup) -> dict[str, str]:
     """Return the input's attributes, with the zone's tag as its `type` or inside `custom`."""
-    attributes = dict(zone.attributes)
+    attributes = dict(markup.attributes)
     stated = attributes.pop("type", "")
     if kind in _TYPES and re.fullmatch(_TYPES[kind], stated):
         attributes["type"] = stated
     custom = attributes.get("custom", "")
-    for tag in zone.tags[:1]:
+    for tag in markup.tags[:1]:
         if tag.label not in (attributes.get("type"), custom_value(custom, "structure", "type")):
             label = re.sub("[;{}]", lambda match: f"\\u{ord(match[0]):04x}", tag.label)
             attributes["custom"] = f"{custom} structure {{type:{label};}}".strip()
     return {name: value for name, value in attributes.items() if value}
 
 
-def _add_text(parent: Element, text: Text | None) -> None:
-    if text is None:
-        return
-    for index, content in enumerate((text.content, *text.alternatives)):
-        version = xml.add(
-            parent,
-            "TextEquiv",
-            index=index if text.alternatives else None,
-            conf=None if index else xml.confidence(text.confidence),
-        )
+def _add_text(
+    parent: Element, text: str, confidence: float = 1, others: Sequence[str] = ()
+) -> None:
+    for index, content in enumerate((text, *others) if text else ()):
+        stated = None if index else xml.confidence(confidence)
+        version = xml.add(parent, "TextEquiv", index=index if others else None, conf=stated)
         xml.add(version, "Unicode", content)

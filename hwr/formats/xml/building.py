@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 
 from lxml import etree
 
-from hwr.document.layout import UniqueNames
-from hwr.document.page import Points
+from hwr.document.markup import UniqueNames
+from hwr.document.page import Page, walk
+from hwr.document.shapes import Points
 from hwr.formats.xml.parsing import Element
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -21,6 +22,11 @@ class Ids(UniqueNames):
     def claim(self, wanted: str) -> str:
         valid = _NOT_IN_ID.sub("_", wanted)
         return super().claim(valid if valid[:1].isalpha() or valid[:1] == "_" else f"_{valid}")
+
+    def of_page(self, page: Page) -> dict[str, str]:
+        """Regions and lines choose first, so that nothing new takes an id from them."""
+        markups = [zone.markup for zones in (walk(page.regions), page.lines) for zone in zones]
+        return {markup.name: self.claim(markup.name) for markup in markups}
 
 
 def document(tag: str, namespace: str, schema: str) -> Element:
@@ -48,8 +54,9 @@ def points(polygon: Points, separator: str = ",") -> str:
     return " ".join(f"{x}{separator}{y}" for x, y in polygon)
 
 
-def confidence(value: float | None) -> str | None:
-    return None if value is None else f"{min(1.0, max(0.0, value)):.4f}"
+def confidence(value: float) -> str | None:
+    """Text that has no confidence is sure."""
+    return None if value == 1 else f"{min(1.0, max(0.0, value)):.4f}"
 
 
 def now() -> str:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from hwr.document.page import Points
+from hwr.document.shapes import Points
 from hwr.support.errors import InputError
 from hwr.support.files import read_bytes
 
@@ -59,6 +59,6 @@ def size(width: str | None, height: str | None) -> tuple[float, float] | None:
     return (across, down) if across >= 1 and down >= 1 else None
 
 
-def confidence(text: str | None) -> float | None:
+def confidence(text: str | None) -> float:
     value = number(text)
-    return value if value is not None and 0 <= value <= 1 else None
+    return value if value is not None and 0 <= value <= 1 else 1.0

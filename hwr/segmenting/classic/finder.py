@@ -1,6 +1,6 @@
 """From a page's pixels to its lines' polygons and baselines."""
 
-from hwr.document.page import Points
+from hwr.document.shapes import Points
 from hwr.segmenting.classic.outlines import baseline, polygons
 from hwr.segmenting.classic.sheet import make_sheet
 from hwr.segmenting.classic.tracing import trace_lines

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hwr.document.page import Points
+from hwr.document.shapes import Points
 from hwr.support.arrays import Array
 
 PITCH = 32

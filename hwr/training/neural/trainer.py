@@ -10,16 +10,16 @@ import numpy as np
 import torch
 
 from hwr.features.convolution import ConvolutionalMap
-from hwr.hmm.competitors import unit_bigram
+from hwr.hmm.denominator import unit_bigram
 from hwr.imaging.normalization import COLUMN_MULTIPLE
 from hwr.model.emissions import HybridEmissions, log_prior_from_counts
 from hwr.support.arrays import Array
 from hwr.support.threads import available_cores, single_threaded_libraries
 from hwr.training.batches import Batch, Plan, make_batch, plan_epoch
-from hwr.training.criterion import Criterion, Lesson, imitate
+from hwr.training.mmi import LatticeFreeMmi, LineGradient, cross_entropy
 from hwr.training.neural.network import Network
 from hwr.training.neural.optimizer import Optimizer
-from hwr.training.schedule import Course, Schedule
+from hwr.training.schedule import Schedule, TrainingSet
 
 _PRIOR_MEMORY = 0.995
 _EXAMPLE_LINES = 64
@@ -42,7 +42,7 @@ class Trainer:
 
     def __init__(
         self,
-        course: Course,
+        data: TrainingSet,
         schedule: Schedule,
         start: HybridEmissions | None = None,
         *,
@@ -50,11 +50,11 @@ class Trainer:
         device: str = "cpu",
         jobs: int | None = None,
     ) -> None:
-        self.course, self.schedule, self.seed, self.device = course, schedule, seed, device
+        self.data, self.schedule, self.seed, self.device = data, schedule, seed, device
         self.jobs = jobs or available_cores()
         self.epochs_done = 0
         _keep_freed_memory()
-        states = course.topology.state_count
+        states = data.topology.state_count
         torch.manual_seed(seed)
         self.network = Network(schedule.shapes, states, schedule.dropout)
         self.prior = np.full(states, 1 / states)
@@ -65,8 +65,8 @@ class Trainer:
             self.prior = np.exp(start.log_prior.astype(float))
         self.network.to(device)
         self.optimizer = Optimizer(self.network, schedule.weight_decay)
-        bigram = unit_bigram(course.units, len(course.topology.alphabet))
-        self.criterion = Criterion(course.topology, bigram, schedule.sequence_weight)
+        bigram = unit_bigram(data.units, len(data.topology.alphabet))
+        self.mmi = LatticeFreeMmi(data.topology, bigram, schedule.sequence_weight)
 
     @property
     def log_prior(self) -> Array:
@@ -82,55 +82,55 @@ class Trainer:
         with single_threaded_libraries(), ThreadPoolExecutor(self.jobs) as pool:
             for number, batch in enumerate(self._batches(plans, pool)):
                 done = (epoch + (number + 1) / len(plans)) / schedule.epochs
-                guided = self.course.bounds is not None and done <= schedule.guided_share
+                guided = self.data.bounds is not None and done <= schedule.guided_share
                 loss = self._step(batch, schedule.rate_at(done), guided, pool)
                 on_progress(1 / len(plans), loss)
         self.epochs_done += 1
 
     def _plan(self, epoch: int) -> list[Plan]:
+        lines, schedule = self.data.lines_of_epoch(epoch), self.schedule
         # Stretching must leave every letter a frame and a half.
-        least = 1.5 * COLUMN_MULTIPLE * np.array([len(units) for units in self.course.units])
+        least = 1.5 * COLUMN_MULTIPLE * np.array([len(self.data.units[line]) for line in lines])
         rng = np.random.default_rng([self.seed, epoch])
-        widths, schedule = np.diff(self.course.inks.starts), self.schedule
-        return plan_epoch(widths, least, schedule.batch_columns, rng, schedule.augmentation)
+        widths = np.diff(self.data.inks.starts)[lines]
+        plans = plan_epoch(widths, least, schedule.batch_columns, rng, schedule.augmentation)
+        return [plan._replace(lines=lines[plan.lines]) for plan in plans]
 
     def _batches(self, plans: list[Plan], pool: ThreadPoolExecutor) -> Iterator[Batch]:
-        make = partial(make_batch, self.course.inks, strength=self.schedule.augmentation)
+        make = partial(make_batch, self.data.inks, strength=self.schedule.augmentation)
         # In bursts, because on few cores this work and PyTorch's threads would stall each other.
         burst = 8 * self.jobs
         for start in range(0, len(plans), burst):
             yield from list(pool.map(make, plans[start : start + burst]))
 
     def _examples(self) -> Array:
-        lines = np.random.default_rng(self.seed).choice(len(self.course.inks), _EXAMPLE_LINES)
-        return np.concatenate([self.course.inks[line] for line in lines]).T[None].copy()
+        lines = np.random.default_rng(self.seed).choice(len(self.data.inks), _EXAMPLE_LINES)
+        return np.concatenate([self.data.inks[line] for line in lines]).T[None].copy()
 
     def _step(self, batch: Batch, rate: float, guided: bool, pool: ThreadPoolExecutor) -> float:
         output = self.network(torch.from_numpy(batch.inks).to(self.device))
         log_posteriors, log_prior = output.detach().cpu().numpy(), self.log_prior
-        course = self.course
+        data = self.data
 
-        def teach(index: int) -> Lesson:
+        def differentiate(index: int) -> LineGradient:
             line = batch.lines[index]
-            if guided and course.bounds is not None:
+            if guided and data.bounds is not None:
                 middles = batch.origins[index].reshape(-1, COLUMN_MULTIPLE).mean(axis=1)
-                labels = course.topology.divide_evenly(
-                    course.units[line], course.bounds[line], middles
-                )
-                return imitate(log_posteriors[index], labels)
-            return self.criterion(log_posteriors[index], log_prior, course.units[line])
+                labels = data.topology.divide_evenly(data.units[line], data.bounds[line], middles)
+                return cross_entropy(log_posteriors[index], labels)
+            return self.mmi(log_posteriors[index], log_prior, data.units[line])
 
-        lessons = list(pool.map(teach, range(len(batch.lines))))
-        gradient = np.stack([lesson.gradient for lesson in lessons])
+        results = list(pool.map(differentiate, range(len(batch.lines))))
+        gradient = np.stack([result.gradient for result in results])
         # Divided by the usual size, so that a small batch takes no larger share than its due.
         usual_frames = self.schedule.batch_columns / COLUMN_MULTIPLE
         output.backward(torch.from_numpy(gradient).to(self.device) / -usual_frames)
         self.optimizer.step(rate)
 
-        counts = np.sum([lesson.occupancy for lesson in lessons], axis=0)
+        counts = np.sum([result.occupancy for result in results], axis=0)
         frames = max(float(counts.sum()), 1.0)
         self.prior = _PRIOR_MEMORY * self.prior + (1 - _PRIOR_MEMORY) * counts / frames
-        return sum(lesson.loss for lesson in lessons) / frames
+        return sum(result.loss for result in results) / frames
 
     def export(self) -> HybridEmissions:
         features, classifier = self.network.export()

@@ -3,9 +3,13 @@
 import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from hwr.document.results import RecognizedPage
+from hwr.document.page import Page
 from hwr.formats.options import ExportOptions
+
+if TYPE_CHECKING:
+    from hwr.recognition.cutting import CutPage
 
 
 @dataclass(frozen=True)
@@ -24,8 +28,9 @@ class Format:
     text_only: bool = False
     """Whether it has no use for words' boxes and confidences."""
 
-    def render(self, page: RecognizedPage, options: ExportOptions) -> bytes:
-        return self._function("render")(page, options)
+    def render(self, page: Page, options: ExportOptions, cut: "CutPage | None" = None) -> bytes:
+        """The review page takes its lines' pixels from `cut`, if that is at hand."""
+        return self._function("render")(page, options, *[cut] * (self.suffix == ".html"))
 
     def join(self, rendered: Sequence[bytes]) -> bytes:
         """Return one file of several pages."""

@@ -1,4 +1,4 @@
-"""What a network learns from one line: its states, and to prefer its text to all others."""
+"""Lattice-free MMI: from one line, a network learns to prefer its text to all others."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hwr.hmm.alignment import occupancy, relative_likelihoods
-from hwr.hmm.competitors import free_occupancy
+from hwr.hmm.denominator import free_occupancy
 from hwr.hmm.topology import Topology
 from hwr.support.arrays import Array
 
 
-class Lesson(NamedTuple):
+class LineGradient(NamedTuple):
     gradient: Array
     """Of the objective, with respect to the log posteriors: [frames, states]."""
     occupancy: Array
@@ -20,7 +20,7 @@ class Lesson(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Criterion:
+class LatticeFreeMmi:
     """Cross-entropy against the network's own alignment, plus maximum mutual information.
 
     With scores q = log p(s|x) − κ log p(s), γ the occupancies of the transcript's paths under
@@ -32,7 +32,7 @@ class Criterion:
     sequence_weight: float
     prior_scale: float = 0.5
 
-    def __call__(self, log_posteriors: Array, log_prior: Array, units: Array) -> Lesson:
+    def __call__(self, log_posteriors: Array, log_prior: Array, units: Array) -> LineGradient:
         likelihoods = relative_likelihoods(
             log_posteriors - np.float32(self.prior_scale) * log_prior
         )
@@ -43,14 +43,14 @@ class Criterion:
             jump = np.exp(-self.topology.skip_penalty)
             _, free = free_occupancy(likelihoods, self.topology.first_state, jump, self.bigram)
             own -= np.float32(self.sequence_weight) * free
-        return Lesson(_without_tiny(own), counts, loss)
+        return LineGradient(_without_tiny(own), counts, loss)
 
 
-def imitate(log_posteriors: Array, labels: Array) -> Lesson:
+def cross_entropy(log_posteriors: Array, labels: Array) -> LineGradient:
     """Cross-entropy against a given state for each frame."""
     targets = np.zeros_like(log_posteriors)
     targets[np.arange(len(labels)), labels] = 1
-    return Lesson(targets, targets.sum(axis=0), -float(np.vdot(targets, log_posteriors)))
+    return LineGradient(targets, targets.sum(axis=0), -float(np.vdot(targets, log_posteriors)))
 
 
 def _without_tiny(values: Array) -> Array:

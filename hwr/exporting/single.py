@@ -3,16 +3,16 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
 
 from hwr.collection.journal import digest
-from hwr.collection.naming import check_not_input
+from hwr.collection.naming import check_output
 from hwr.document.page import Page
-from hwr.formats.writers import Format
+from hwr.exporting.writers import Format
 from hwr.support.errors import InputError
-from hwr.support.files import atomic_write, check_writable
+from hwr.support.files import atomic_write
 
 _SEAL = re.compile(rb"<!-- hwr checksum (\w+) -->\n\Z")
 
@@ -25,8 +25,6 @@ class ResultFile:
         self._is_stream = path is None or (path.exists() and not path.is_file())
         if path is None and format_.suffix == ".pdf" and sys.stdout.isatty():
             raise InputError("a PDF cannot be shown here; name a file with -o")
-        if path and not self._is_stream:
-            check_writable(path)
 
     def check(self, pages: Sequence[Page], other_inputs: Sequence[Path]) -> None:
         """Raise InputError now if writing these pages would fail or destroy anything."""
@@ -34,10 +32,10 @@ class ResultFile:
             raise InputError(
                 f"this format holds one page, and there are {len(pages):,}; name a folder: -o DIR/"
             )
-        if self._path is None or not self._path.is_file():
+        if self._path is None or self._is_stream:
             return
-        check_not_input(self._path, pages, other_inputs)
-        if self._format.suffix == ".xml" and not _is_untouched(self._path.read_bytes()):
+        check_output(self._path, pages, other_inputs)
+        if self._format.suffix == ".xml" and not _is_untouched(self._path):
             raise InputError(
                 f"{self._path}: may hold someone's corrections, as it is not as hwr left it; "
                 "delete it, or choose another output"
@@ -49,11 +47,11 @@ class ResultFile:
         if (first := next(parts, None)) is None:
             return
         parts = chain([first], parts)
-        if self._path is None:
-            _stream(parts, sys.stdout.buffer)
-        elif self._is_stream:
-            with self._path.open("wb") as stream:
-                _stream(parts, stream)
+        if self._path is None or self._is_stream:
+            with self._path.open("wb") if self._path else nullcontext(sys.stdout.buffer) as stream:
+                for part in parts:
+                    stream.write(part)
+                    stream.flush()
         else:
             with atomic_write(self._path.resolve() if self._path.is_symlink() else self._path) as f:
                 f.writelines(map(_sealed, parts) if self._format.suffix == ".xml" else parts)
@@ -65,17 +63,12 @@ class ResultFile:
             yield self._format.join(pages)
 
 
-def _stream(parts: Iterable[bytes], stream: BinaryIO) -> None:
-    for part in parts:
-        stream.write(part)
-        stream.flush()
-
-
 def _sealed(xml: bytes) -> bytes:
     """A lone file has no journal to show whether it has been corrected, so it says so itself."""
     return xml + f"<!-- hwr checksum {digest(xml)} -->\n".encode()
 
 
-def _is_untouched(xml: bytes) -> bool:
+def _is_untouched(path: Path) -> bool:
+    xml = path.read_bytes() if path.is_file() else b""
     seal = _SEAL.search(xml)
     return not xml or (seal is not None and seal[1].decode() == digest(xml[: seal.start()]))

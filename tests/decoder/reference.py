@@ -7,7 +7,7 @@ import numpy as np
 
 from hwr.decoder.graph import left_row, spacing_table
 from hwr.decoder.settings import SearchSettings
-from hwr.hmm.alignment import align
+from hwr.hmm.alignment import force_align
 from hwr.hmm.topology import Topology
 from hwr.language.model import SPACE_TOKEN, LanguageModel
 from hwr.language.ngram import END, START, UNKNOWN
@@ -25,7 +25,7 @@ def score_all_texts(
     totals: dict[str, float] = {}
     for length in range(len(scores) + 1):
         for letters in product(topology.alphabet, repeat=length):
-            alignment = align(scores, topology.chain(topology.units(letters)))
+            alignment = force_align(scores, topology.chain(topology.units(letters)))
             if alignment is None:
                 continue
             text = " ".join("".join(letters).split())

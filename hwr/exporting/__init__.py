@@ -1,0 +1,1 @@
+"""From a user's inputs to the files that a command writes."""

@@ -1,0 +1,99 @@
+"""The driver of every command that makes a result for each page."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hwr.collection.folder import ResultFolder
+from hwr.collection.inputs import read_collection
+from hwr.collection.journal import EarlierResults
+from hwr.collection.naming import split_by_image
+from hwr.collection.running import Failure, map_pages
+from hwr.document.page import Page
+from hwr.exporting.single import ResultFile
+from hwr.exporting.writers import Format
+from hwr.support.files import PathLike
+from hwr.support.progress import progress
+
+log = logging.getLogger(__name__)
+
+
+class Rendered(NamedTuple):
+    content: bytes | None
+    """None if nothing came of the page."""
+    counts: dict[str, int]
+    problems: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+def names_a_folder(name: PathLike) -> bool:
+    path = Path(name)
+    return path.is_dir() or str(name).endswith(("/", os.sep)) or not (path.suffix or path.exists())
+
+
+class Batch:
+    """Reads the inputs. The output is a file, a folder for a file a page, or standard output."""
+
+    def __init__(
+        self, inputs: Sequence[PathLike], output: PathLike | None, format_: Format
+    ) -> None:
+        self.path = None if output in (None, "-", "/dev/stdout") else Path(output or "")
+        self._format, self._is_folder = format_, bool(self.path and names_a_folder(output or ""))
+        self.folder = (self.path if self._is_folder else self.path and self.path.parent) or Path()
+        ignored = EarlierResults(self.path if self._is_folder else None)
+        collection = read_collection(inputs, keep_doubtful=True, ignored=ignored)
+        self.pages = split_by_image(collection.pages) if format_.one_image else collection.pages
+        self.other_inputs = collection.manifests
+        """Files that must not be overwritten, though no page names them."""
+        self.counts: Counter[str] = Counter()
+        self._report(collection.problems)
+
+    @property
+    def exit_status(self) -> int:
+        return (
+            0
+            if not self.counts["problems"]
+            else 1
+            if self.counts["pages"] + self.counts["kept"]
+            else 2
+        )
+
+    def run(self, task: str, work: Callable[[Page], Rendered], recipe: str, **where: Any) -> None:
+        """A folder keeps the results that `recipe` made before. `where` is for `map_pages`."""
+        if not self._is_folder:
+            file = ResultFile(self.path, self._format)
+            file.check(self.pages, self.other_inputs)
+            with closing(self._results(task, work, self.pages, where)) as results:
+                return file.write(content for _, content, _ in results)
+        folder = ResultFolder(self.folder, self._format.suffix, recipe)
+        due = folder.plan(self.pages, self.other_inputs)
+        self.counts["kept"] = folder.done + len(folder.corrected)
+        for path in folder.corrected:
+            log.info("%s: has been changed, and is kept; delete it to make it again", path)
+        with closing(self._results(task, work, due, where)) as results:
+            for page, content, is_complete in results:
+                folder.write(page, content, is_complete)
+
+    def _results(
+        self, task: str, work: Callable[[Page], Rendered], pages: list[Page], where: dict[str, Any]
+    ) -> Generator[tuple[Page, bytes, bool], None, None]:
+        with closing(map_pages(work, pages, **where)) as results:
+            for result, page in zip(progress(task, len(pages), results), pages, strict=True):
+                result = (
+                    Rendered(None, {}, [result.problem]) if isinstance(result, Failure) else result
+                )
+                self._report(result.problems)
+                for note in result.notes:
+                    log.info("%s", note)
+                if result.content is not None:
+                    yield page, result.content, not result.problems
+                    self.counts.update(result.counts, pages=1)
+
+    def _report(self, problems: Sequence[str]) -> None:
+        for problem in problems:
+            log.warning("%s", problem)
+        self.counts["problems"] += len(problems)

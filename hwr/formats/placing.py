@@ -1,0 +1,103 @@
+"""A page made ready for the formats that say where everything lies."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+
+from hwr.document.markup import Markup
+from hwr.document.page import Line, Page, Region, walk
+from hwr.document.shapes import Points, bounds, rectangle
+from hwr.document.transcription import Word
+from hwr.formats.options import ExportOptions
+from hwr.imaging.loading import load_scan
+from hwr.support.errors import InputError
+from hwr.support.files import relative_path
+
+
+def image_of(page: Page) -> Path:
+    if page.image:
+        return page.image
+    if len(page.lines) != 1 or page.lines[0].image is None:
+        raise InputError(f"{page.id}: is not one image, which this format needs")
+    return page.lines[0].image
+
+
+def image_path(page: Page, options: ExportOptions) -> str:
+    return relative_path(image_of(page), options.folder)
+
+
+def placed(page: Page, options: ExportOptions) -> Page:
+    """In whole pixels, with a name and an outline for everything, and a region for each line."""
+    width, height = map(round, page.size or load_scan(image_of(page), page.image_index).size)
+
+    def whole(points: Points) -> Points | None:
+        """The schemas have no use for a single point."""
+        kept = ((min(max(x, 0), width), min(max(y, 0), height)) for x, y in points)
+        return tuple((round(x), round(y)) for x, y in kept) if len(points) > 1 else None
+
+    page, sheet = _with_regions(page.mapped(whole)), rectangle(0, 0, width, height)
+    regions = tuple(_outlined(page, region, sheet) for region in page.regions)
+    outlines = {region.markup.name: region.polygon for region in walk(regions)}
+    lines = (_with_words(line, n, outlines[line.region]) for n, line in enumerate(page.lines, 1))
+    # The tool that wrote the input knows the image by that name, so a plain name stays.
+    name = page.markup.name
+    name = name if name and PureWindowsPath(name).name == name else image_path(page, options)
+    return replace(
+        page,
+        lines=tuple(lines),
+        size=(width, height),
+        number_in_volume=page.image_index + 1 if page.image_index else page.number_in_volume,
+        regions=regions,
+        markup=replace(page.markup, name=name),
+    )
+
+
+def outline(zone: Region | Line | Word) -> Points:
+    """The polygon of a part of a placed page."""
+    assert zone.polygon is not None
+    return zone.polygon
+
+
+def words_of(line: Line) -> Sequence[Word]:
+    """Return the line's words if they spell its text, and otherwise the whole text as one."""
+    text, words = line.transcription.text, line.transcription.words
+    if " ".join(word.text for word in words).split() == text.split():
+        return [word for word in words if word.text.strip()]
+    markup, confidence = Markup(f"{line.markup.name}_text"), line.transcription.confidence
+    whole = Word(text, (0, 0), bounds(outline(line)), confidence, (), (), line.polygon, markup)
+    return [whole] if text else []
+
+
+def _with_regions(page: Page) -> Page:
+    if all(line.region for line in page.lines):
+        return page
+    lines = tuple(replace(line, region=line.region or "found_lines") for line in page.lines)
+    return replace(page, lines=lines, regions=(*page.regions, Region(Markup("found_lines"))))
+
+
+def _outlined(page: Page, region: Region, fallback: Points) -> Region:
+    """Give a region without coordinates the box of its content, or its parent's outline."""
+    polygon = region.polygon
+    if polygon is None:
+        inside = [part.polygon for part in walk([region])]
+        inside += [line.polygon for part in walk([region]) for line in page.lines_of(part)]
+        corners = [point for points in inside for point in points or ()]
+        polygon = rectangle(*bounds(corners)) if corners else fallback
+    regions = tuple(_outlined(page, child, polygon) for child in region.regions)
+    return replace(region, polygon=polygon, regions=regions)
+
+
+def _with_words(line: Line, number: int, fallback: Points | None) -> Line:
+    name, polygon = line.markup.name or f"line{number}", line.polygon or line.baseline or fallback
+    words = tuple(
+        replace(
+            word,
+            polygon=word.polygon or (rectangle(*word.box) if any(word.box) else polygon),
+            markup=word.markup if word.markup.name else Markup(f"{name}_word{place}"),
+        )
+        for place, word in enumerate(line.transcription.words, 1)
+    )
+    text = replace(line.transcription, text=line.transcription.text or line.text or "", words=words)
+    return replace(
+        line, polygon=polygon, transcription=text, markup=replace(line.markup, name=name)
+    )
