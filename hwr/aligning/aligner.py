@@ -39,6 +39,7 @@ def align(
     text: PathLike | None = None,
     *,
     model: PathLike | None = None,
+    language: str = "auto",
     layout: BareImage = "auto",
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -55,7 +56,7 @@ def align(
     if collection.problems:
         yield AlignedPage(Page(""), (), problems=tuple(collection.problems))
     transcripts = find_transcripts(collection.pages, text)
-    aligner = Aligner(load_model(model), transcripts, Cutter(layout))
+    aligner = Aligner(load_model(model).in_language(language), transcripts, Cutter(layout))
     results = map_pages(aligner.align_page, collection.pages, jobs=jobs, scheduler=scheduler)
     with closing(results):
         for page, result in zip(collection.pages, results, strict=True):

@@ -48,7 +48,9 @@ def run(options: argparse.Namespace) -> int:
     batch = Batch(options.inputs, options.output, format_)
     transcripts = find_transcripts(batch.pages, options.text)
     batch.other_inputs += [*transcripts.files, model]
-    aligner = Aligner(load_model(options.model), transcripts, Cutter(options.layout))
+    aligner = Aligner(
+        load_model(options.model).in_language(options.language), transcripts, Cutter(options.layout)
+    )
     export = ExportOptions(model.name, batch.folder.absolute())
     work = partial(align_page, aligner, format_, export, options.keep_doubtful)
     # A transcript may have changed unseen, so no earlier result counts as done.

@@ -67,7 +67,7 @@ def run(options: argparse.Namespace) -> int:
     if options.nbest and name in _WITHOUT_NBEST:
         log.warning("--nbest: the %s format has no place for readings; try --format json", name)
     lists, model = (options.lm, options.lexicon, options.add_words), model_path(options.model)
-    reader = Reader(adjusted_model(options.model, *lists, options.beam))
+    reader = Reader(adjusted_model(options.model, *lists, options.beam, options.language))
     batch = Batch(options.inputs, options.output, FORMATS[name])
     files = [model, *(Path(file) for file in lists if file)]
     batch.other_inputs += files
@@ -75,7 +75,15 @@ def run(options: argparse.Namespace) -> int:
     export = ExportOptions(model.name, batch.folder.absolute())
     work = partial(decode_page, reader, Cutter(options.layout), FORMATS[name], export, *choices)
     recipe = repr(
-        (*map(file_digest, files), *map(bool, lists), name, options.beam, options.layout, choices)
+        (
+            *map(file_digest, files),
+            *map(bool, lists),
+            name,
+            options.beam,
+            options.layout,
+            options.language,
+            choices,
+        )
     )
     # On a terminal the text shows the progress, and a bar would break into that.
     with on_progress(lambda _: None) if not batch.path and sys.stdout.isatty() else nullcontext():
@@ -91,6 +99,10 @@ def _summary(counts: Counter[str]) -> str:
     parts = [f"Decoded {counted(counts['lines'], 'line')}"]
     if counts["pages"] not in (0, counts["lines"]):
         parts[0] += f" on {counted(counts['pages'], 'page')}"
+    named = [(key.split()[1], n) for key, n in counts.most_common() if key.startswith("language ")]
+    if named and named != [("und", counts["pages"])]:
+        shares = [f"{code} ({n:,})" if len(named) > 1 else code for code, n in named]
+        parts[0] += f", as {', '.join(shares)}"
     if counts["kept"]:
         parts.append(f"kept {counted(counts['kept'], 'earlier result')}")
     if counts["problems"]:

@@ -17,6 +17,7 @@ def run(options: argparse.Namespace) -> int:
     result = Index(options.output).add(
         options.inputs,
         model=options.model,
+        language=options.language,
         layout=options.layout,
         jobs=options.jobs,
         scheduler=options.scheduler,

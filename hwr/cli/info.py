@@ -4,7 +4,7 @@ import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", nargs="?", metavar="MODEL", help="default: the bundled english")
+    parser.add_argument("model", nargs="?", metavar="MODEL", help="default: general")
     parser.add_argument("--json", action="store_true", help="print the facts as a JSON object")
 
 

@@ -41,7 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--model",
         metavar="M",
-        help="export this model's n-gram or, with TEXT, mix it in ('english' is the bundled one)",
+        help="export this model's n-gram or, with TEXT, mix it in",
+    )
+    add(
+        "--language",
+        default="auto",
+        metavar="CODE",
+        help="which of the model's (default: its first)",
     )
     add(
         "--heldout",
@@ -79,7 +85,7 @@ def run(options: argparse.Namespace) -> int:
     if options.model:
         from hwr.model.file import load_model
 
-        base = load_model(options.model).first_language.model
+        base = load_model(options.model).in_language(options.language).first_language.model
     problems: list[str] = []
     language = _build(options, base, problems) if options.texts else base
     assert language

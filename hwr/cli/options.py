@@ -24,11 +24,17 @@ def add_map(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_language(parser: argparse.ArgumentParser, chosen: str) -> None:
+    about = f"en, fr, de, it, es, pt, nl, la, or und for none (default: chosen {chosen})"
+    parser.add_argument("--language", default="auto", metavar="CODE", help=about)
+
+
 def add_reading(parser: argparse.ArgumentParser) -> None:
     """For the commands that read scans with a model."""
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help="images, PDFs, manifests, PAGE, ALTO, folders")
-    add("--model", metavar="M", help="a model file (default: the bundled english)")
+    add("--model", metavar="M", help="general (the default), open, english, or a model file")
+    add_language(parser, "for each page")
     about = "whether a bare image is one line or a page (default: detected)"
     add("--layout", choices=["auto", "line", "page"], default="auto", help=about)
     add_jobs(parser)

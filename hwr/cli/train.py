@@ -2,7 +2,7 @@
 
 import argparse
 
-from hwr.cli.options import add_jobs, add_map, positive_integer
+from hwr.cli.options import add_jobs, add_language, add_map, positive_integer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +14,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="manifests, PAGE, ALTO, images with .gt.txt, folders",
     )
     add("-o", "--output", required=True, metavar="M", help="the model file to write")
-    add("--from", dest="base", metavar="M0", help="adapt this model; 'english' is the bundled one")
+    add(
+        "--from",
+        dest="base",
+        metavar="M0",
+        help="adapt this model: general, open, english or a file",
+    )
+    add("--self-train", action="store_true", help="also learn from lines that have no transcript")
+    add_language(parser, "by the text")
     add("--dev", action="append", metavar="DATA", help="lines to tune on (default: some of DATA)")
     add(
         "--text",
@@ -67,11 +74,14 @@ def run(options: argparse.Namespace) -> int:
 
     arguments = {name: value for name, value in vars(options).items() if name not in ("run", "map")}
     result = train(**arguments, marks=options.map and MarkRules.parse(options.map).replacements)
-    print(f"Wrote {options.output}, trained on {result.training_lines:,} lines.")
-    print(f"Held out, {result.heldout_lines:,} lines: CER {result.cer:.2f}%, WER {result.wer:.2f}%")
+    learned = f"{result.training_lines:,} lines" if result.training_lines else "its own readings"
+    print(f"Wrote {options.output}, trained on {learned}.")
+    if lines := result.heldout_lines:
+        print(f"Held out, {lines:,} lines: CER {result.cer:.2f}%, WER {result.wer:.2f}%")
     if result.problems:
         print(f"Skipped, for the causes given above: {len(result.problems):,}")
-    print("These transcripts fit their images worst, and may hold mistakes:")
+    if result.suspects:
+        print("These transcripts fit their images worst, and may hold mistakes:")
     for line_id, text in result.suspects:
         print(f"  {line_id}\t{text}")
     return 1 if result.problems else 0

@@ -2,12 +2,12 @@
 
 import argparse
 
-from hwr.cli.options import add_jobs
+from hwr.cli.options import add_jobs, add_language
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", metavar="MODEL", help="a model file, or 'english' for the bundled one")
+    add("model", metavar="MODEL", help="a model file, or the name of a bundled model")
     add("dev", nargs="+", metavar="DEV", help="transcribed lines or pages that it has not seen")
     add("-o", "--output", metavar="M", help="the model file to write (default: replace MODEL)")
     add("--second-lm", metavar="LM", help="an ARPA file or KenLM binary to rescore readings with")
@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what to maximise; bounded is discrimination near the likeliest weights "
         "(default: %(default)s)",
     )
+    add_language(parser, "by the transcripts")
     add_jobs(parser)
 
 

@@ -8,14 +8,16 @@ from functools import partial
 
 from hwr.collection.inputs import read_collection
 from hwr.collection.running import Failure, map_pages
+from hwr.decoder.settings import SearchSettings
 from hwr.document.page import Page
 from hwr.document.results import RecognizedPage
 from hwr.document.transcription import Transcription
 from hwr.imaging.loading import ImageSource, load_image
 from hwr.language.arpa import read_arpa
+from hwr.language.ngram import NgramModel
 from hwr.language.wordlists import read_word_list
 from hwr.model.file import load_model
-from hwr.model.model import Language, Model
+from hwr.model.model import UNDETERMINED, Language, Model
 from hwr.recognition.cutting import BareImage, Cutter
 from hwr.recognition.reader import Reader
 from hwr.support.errors import InputError
@@ -41,15 +43,17 @@ class Recognizer:
         lexicon: Words | None = None,
         add_words: Words | None = None,
         beam: float | None = None,
+        language: str = "auto",
     ) -> "Recognizer":
-        """Load a model file, by default the bundled English one.
+        """Load a model file or a bundled model, by default "general".
 
+        language: an ISO 639-1 code. By default each page is read in the language that suits it.
         lm: an ARPA file to use in place of the model's n-gram.
         lexicon: closes the vocabulary to these words and punctuation.
         add_words: names and other words to add to the vocabulary.
         beam: the width of the search. Wider is slower, and seldom better than the model's own.
         """
-        return cls(adjusted_model(path, lm, lexicon, add_words, beam))
+        return cls(adjusted_model(path, lm, lexicon, add_words, beam, language))
 
     def decode(self, image: ImageSource, *, nbest: int = 0, previous: str = "") -> Transcription:
         """Read one line from a file, a PIL image or an array. A blank image gives empty text.
@@ -102,16 +106,32 @@ def adjusted_model(
     lexicon: Words | None = None,
     add_words: Words | None = None,
     beam: float | None = None,
+    language: str = "auto",
 ) -> Model:
-    model = load_model(path)
-    [(code, chosen)] = model.languages.items()
-    language = chosen.model if lm is None else chosen.model.with_ngram(read_arpa(lm))
-    if lexicon is not None:
-        language = language.with_lexicon(_words(lexicon))
-    if add_words is not None:
-        language = language.with_added_words(_words(add_words))
-    settings = chosen.settings if beam is None else replace(chosen.settings, beam=beam)
-    return replace(model, languages={code: Language(language, settings, chosen.calibration)})
+    """The arguments are those of `Recognizer.load`."""
+    model = load_model(path).in_language(language)
+    ngram = None if lm is None else read_arpa(lm)
+    closed, added = (None if words is None else _words(words) for words in (lexicon, add_words))
+    if beam is not None:
+        SearchSettings(beam=beam)  # Refuses a bad one now.
+    codes = list(model.languages)
+    if (ngram or closed) and len(codes) > 1:  # The user's words need no fallback on characters.
+        codes = [code for code in codes if code != UNDETERMINED]
+    return model.with_languages(codes, partial(_adjusted, ngram, closed, added, beam))
+
+
+def _adjusted(
+    ngram: NgramModel | None,
+    lexicon: list[str] | None,
+    added: list[str] | None,
+    beam: float | None,
+    language: Language,
+) -> Language:
+    model = language.model if ngram is None else language.model.with_ngram(ngram)
+    model = model if lexicon is None else model.with_lexicon(lexicon)
+    model = model if added is None else model.with_added_words(added)
+    settings = language.settings if beam is None else replace(language.settings, beam=beam)
+    return Language(model, settings, language.calibration)
 
 
 def _read(reader: Reader, cutter: Cutter, nbest: int, page: Page) -> RecognizedPage:

@@ -67,3 +67,5 @@ class Transcription:
     score: ScoreParts = ScoreParts()
     nbest: tuple[Reading, ...] = ()
     """Distinct readings, best first, if they were asked for."""
+    language: str = ""
+    """The code of the language in which it was read, or "und" for none in particular."""

@@ -24,6 +24,6 @@ def decode_page(
         return Rendered(None, {}, result.problems)
     author = Author("read", options.model)
     page = merged(result, author, replace_text) if format_.one_image else as_read(result, author)
-    return Rendered(
-        format_.render(page, options, cut), {"lines": len(result.lines)}, result.problems
-    )
+    codes = {item.transcription.language for item in result.lines} - {""}
+    counts = {"lines": len(result.lines)} | {f"language {code}": 1 for code in codes}
+    return Rendered(format_.render(page, options, cut), counts, result.problems)

@@ -54,11 +54,11 @@ class ConvolutionalMap:
         """From a normalised line, uint8[rows, columns], to float32[frames, features]."""
         values = np.ascontiguousarray(ink.T, np.float32)[:, :, None] / np.float32(255)
         for layer in self.layers:
-            values = _apply(layer, values)
+            values = apply_layer(layer, values)
         return values.reshape(len(values), -1)
 
 
-def _apply(layer: Layer, values: Array) -> Array:
+def apply_layer(layer: Layer, values: Array) -> Array:
     """One layer on float32[columns, rows, channels]."""
     shape = layer.shape
     columns, rows = (
@@ -68,7 +68,7 @@ def _apply(layer: Layer, values: Array) -> Array:
     matrix = layer.weights.reshape(-1, shape.channels)
     sums = np.empty((columns, rows, shape.channels), np.float32)
     # BLAS repacks the weights for every product, so a block is never very short.
-    block = max(_PATCH_VALUES_AT_ONCE // len(matrix), 256) // rows
+    block = max(max(_PATCH_VALUES_AT_ONCE // len(matrix), 256) // rows, 1)
     patches = np.empty((block, rows, *layer.weights.shape[:3]), np.float32)
     padding = shape.padding(values.shape[1])
     for start in range(0, columns, block):

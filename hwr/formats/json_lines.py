@@ -41,6 +41,7 @@ def _line(line: Line, page: Page, options: ExportOptions) -> dict[str, Any]:
         "score": _score(result.score),
         "nbest": [{"text": entry.text, "score": _score(entry.score)} for entry in result.nbest],
         "model": options.model,
+        "language": result.language,
     } | ({"doubtful": True} if line.doubtful else {})
 
 

@@ -23,6 +23,7 @@ def add_pages(
     path: Path,
     inputs: Paths,
     model: PathLike | None,
+    language: str,
     layout: BareImage,
     jobs: int | None,
     scheduler: str | None,
@@ -34,8 +35,8 @@ def add_pages(
         log.warning("%s", problem)
     if not collection.pages:
         return 0, 0, 0, tuple(problems)
-    spotter = Spotter(load_model(model), Cutter(layout))
-    reader = file_digest(model_path(model)) + layout
+    spotter = Spotter(load_model(model).in_language(language), Cutter(layout))
+    reader = file_digest(model_path(model)) + language + layout
     folder = path.resolve().parent
     done = lines = 0
     with database.opened(path, create=True) as connection:

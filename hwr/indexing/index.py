@@ -35,6 +35,7 @@ class Index:
         inputs: Paths,
         *,
         model: PathLike | None = None,
+        language: str = "auto",
         layout: Literal["auto", "line", "page"] = "auto",
         jobs: int | None = None,
         scheduler: str | None = None,
@@ -46,7 +47,9 @@ class Index:
         # A search should not wait for the recogniser to load.
         from hwr.indexing.building import add_pages
 
-        return IndexingResult(*add_pages(self.path, inputs, model, layout, jobs, scheduler))
+        return IndexingResult(
+            *add_pages(self.path, inputs, model, language, layout, jobs, scheduler)
+        )
 
     def search(
         self,

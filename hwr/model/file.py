@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,11 @@ from hwr.decoder.confidence import CLUES
 from hwr.decoder.settings import SearchSettings
 from hwr.document.marks import MarkRules
 from hwr.language.model import LanguageModel
-from hwr.language.packing import require
+from hwr.language.packing import pack_ngram, require, unpack_ngram
 from hwr.model.card import Card
-from hwr.model.catalogue import model_path
+from hwr.model.catalogue import model_path, shared_language_path
 from hwr.model.description import describe
-from hwr.model.model import UNDETERMINED, Language, Model
+from hwr.model.model import UNDETERMINED, Language, LazyLanguages, Model
 from hwr.model.packing import Arrays, Header, pack_optical, unpack_optical
 from hwr.support.archive import Archive, read_archive, write_archive
 from hwr.support.errors import InputError
@@ -27,18 +28,28 @@ FORMAT, FORMAT_VERSION = "hwr model", 3
 _CLUES_SINCE_FORMAT_1 = 4
 
 
-def save_model(model: Model, path: PathLike, compact: bool = False) -> None:
-    """`compact` quantises the language models and halves the precision of convolutions."""
+def save_model(
+    model: Model, path: PathLike, compact: bool = False, shared: Mapping[str, str] | None = None
+) -> None:
+    """`compact` quantises the language models and halves the precision of convolutions.
+
+    `shared` names, by code, the bundled files that hold language models in the model's place.
+    """
     optical, arrays = pack_optical(model.optical)
     if compact:
         arrays |= {n: a.astype(np.float16) for n, a in arrays.items() if n.startswith("layer")}
-    languages = {}
+    languages: dict[str, Header] = {}
     for code, language in model.languages.items():
         languages[code] = {
             "settings": asdict(language.settings),
             "calibration": language.calibration,
         }
-        arrays |= {f"{code}/{n}": a for n, a in language.model.to_arrays(compact).items()}
+        if shared and code in shared:
+            languages[code]["shared"] = shared[code]
+        else:
+            arrays |= {f"{code}/{n}": a for n, a in language.model.to_arrays(compact).items()}
+    for code, profile in model.profiles.items():
+        arrays |= {f"profile/{code}/{n}": a for n, a in pack_ngram(profile, True).items()}
     header = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
@@ -57,11 +68,14 @@ def load_model(name: PathLike | None = None) -> Model:
     header, arrays = _read(path)
     with _blaming(path):
         require(all(isinstance(to, str) for to in header["marks"].values()), "a mark is not text")
+        require(entries := header["languages"], "there is no language")
+        profiles = {code: _under(f"profile/{code}/", arrays) for code in entries}
         return Model(
             unpack_optical(header, arrays),
-            _StoredLanguages(path, header["languages"], arrays),
+            LazyLanguages(entries, partial(_language, path, entries, arrays)),
             MarkRules(header["marks"]),
             Card.from_json(**header["card"]),
+            {code: unpack_ngram(profile) for code, profile in profiles.items() if profile},
         )
 
 
@@ -75,36 +89,22 @@ def read_facts(name: PathLike | None = None) -> dict[str, str]:
         return {name: str(fact) for name, fact in description.items()} | card.facts()
 
 
-class _StoredLanguages(Mapping[str, Language]):
-    def __init__(self, path: Path, entries: dict[str, Header], arrays: Arrays) -> None:
-        require(entries, "there is no language")
-        self._path, self._entries, self._arrays = path, entries, arrays
-        self._loaded: dict[str, Language] = {}
+def _language(path: Path, entries: dict[str, Header], arrays: Arrays, code: str) -> Language:
+    with _blaming(path):
+        entry = entries[code]
+        calibration = tuple(map(float, entry["calibration"]))
+        fits = len(calibration) == len(CLUES) and np.isfinite(calibration).all()
+        require(fits, "bad calibration")
+        if "shared" in entry:
+            own = read_archive(shared_language_path(entry["shared"]), "a language model").arrays
+        else:
+            own = _under(f"{code}/", arrays)
+        settings = SearchSettings(**entry["settings"])
+        return Language(LanguageModel.from_arrays(own), settings, calibration)
 
-    def __getitem__(self, code: str) -> Language:
-        entry = self._entries[code]
-        if code not in self._loaded:
-            with _blaming(self._path):
-                calibration = tuple(map(float, entry["calibration"]))
-                fits = len(calibration) == len(CLUES) and np.isfinite(calibration).all()
-                require(fits, "bad calibration")
-                own = (name for name in self._arrays if name.startswith(f"{code}/"))
-                model = LanguageModel.from_arrays(
-                    {n[len(code) + 1 :]: self._arrays[n] for n in own}
-                )
-                self._loaded[code] = Language(
-                    model, SearchSettings(**entry["settings"]), calibration
-                )
-        return self._loaded[code]
 
-    def __contains__(self, code: object) -> bool:
-        return code in self._entries
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._entries)
-
-    def __len__(self) -> int:
-        return len(self._entries)
+def _under(folder: str, arrays: Arrays) -> Arrays:
+    return {name.removeprefix(folder): a for name, a in arrays.items() if name.startswith(folder)}
 
 
 def _read(path: Path, header_only: bool = False) -> Archive:

@@ -1,19 +1,35 @@
-"""Searching scored lines under a language. It knows nothing of files."""
+"""Searching scored lines under the language that suits them. It knows nothing of files."""
 
 import logging
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from hwr.decoder.search import Decoder
+from hwr.decoder.settings import SearchSettings
 from hwr.document.page import Line
 from hwr.document.results import RecognizedLine, RecognizedPage
 from hwr.document.transcription import Transcription
-from hwr.model.model import Model
+from hwr.language.profiles import letters_of, likelihoods
+from hwr.model.model import UNDETERMINED, Model
 from hwr.recognition.cutting import CutPage
 from hwr.recognition.scoring import ScoredLine, score_lines
+from hwr.recognition.spelling import rough_text
 from hwr.recognition.transcribing import SearchedLine, history_after, transcription
+from hwr.support.arrays import Array
 from hwr.support.text import logical_order
 
 log = logging.getLogger(__name__)
+
+_FRAMES_TO_CHOOSE_BY = 3_000
+"""About 1,000 characters."""
+_FRAMES_TO_TRY = 800
+_CLEAR_LEAD, _CLEAR_LEAD_A_LETTER = 12.0, 0.12
+"""A language whose letters fit better than another's by the sum of these need not be tried."""
+_MOST_RIVALS = 3
+_TRIAL = SearchSettings(beam=9, max_active=200)
+_COST_OF_NO_LANGUAGE = 0.05
+"""A frame. Characters alone are more forgiving of a hand that is merely hard to read."""
 
 
 class Reader:
@@ -21,10 +37,20 @@ class Reader:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._decoder = Decoder(model.optical.topology, model.first_language.model)
+        self._decoders: dict[str, Decoder] = {}
+        self._lock = threading.Lock()
+        if len(model.languages) == 1:  # So that what is wrong with it shows before any page.
+            self.decoder(next(iter(model.languages)))
 
     def __reduce__(self) -> tuple[type, tuple[Model]]:
         return Reader, (self.model,)
+
+    def decoder(self, code: str) -> Decoder:
+        with self._lock:
+            if code not in self._decoders:
+                language = self.model.languages[code].model
+                self._decoders[code] = Decoder(self.model.optical.topology, language)
+            return self._decoders[code]
 
     def read(
         self, page: CutPage, nbest: int = 0, text_only: bool = False, previous: str = ""
@@ -34,7 +60,9 @@ class Reader:
         def transcribe(line: SearchedLine | None) -> Transcription:
             if line is None:
                 return Transcription()
-            return Transcription(line.text) if text_only else transcription(line, nbest)
+            if text_only:
+                return Transcription(line.text, language=line.code)
+            return transcription(line, nbest)
 
         searched = self.search_page(page, previous)
         lines = tuple(RecognizedLine(line, transcribe(found)) for line, found in searched)
@@ -44,18 +72,48 @@ class Reader:
         self, page: CutPage, previous: str = ""
     ) -> Iterator[tuple[Line, SearchedLine | None]]:
         """Each line starts from the text of the one before it, and the first from `previous`."""
-        for line, scored in score_lines(self.model.optical, page):
-            searched = scored and self.search_line(scored, previous)
+        lines, first, frames = score_lines(self.model.optical, page), [], 0
+        while frames < _FRAMES_TO_CHOOSE_BY and (item := next(lines, None)):
+            first.append(item)
+            frames += len(item[1].scores) if item[1] else 0
+        code = self.choose([scored.scores for _, scored in first if scored])
+        for line, scored in chain(first, lines):
+            searched = scored and self.search_line(scored, code, previous)
             previous = searched.text if searched else ""
             yield line, searched
 
-    def search_line(self, line: ScoredLine, previous: str = "") -> SearchedLine:
-        emissions, language = self.model.optical.emissions, self.model.first_language
+    def search_line(self, line: ScoredLine, code: str, previous: str = "") -> SearchedLine:
+        decoder = self.decoder(code)
+        emissions, language = self.model.optical.emissions, self.model.languages[code]
         scores = emissions.without_prior(line.scores, language.settings.prior_scale)
-        history = history_after(previous, language.model)
-        result = self._decoder.search(scores, language.settings, history)
+        result = decoder.search(scores, language.settings, history_after(previous, language.model))
         if not result.complete:
             name = line.prepared.cut.line.id
             log.warning("%s: no word of the lexicon fits the end of the line", name)
         text, step = logical_order(result.best().text), emissions.columns_per_frame
-        return SearchedLine(text, line.prepared, scores, step, language, result)
+        return SearchedLine(text, line.prepared, scores, step, code, language, result)
+
+    def choose(self, lines: Sequence[Array]) -> str:
+        """The language of some lines' scores. Their letters decide, or else a trial search."""
+        if len(self.model.profiles) < 2 or not lines:
+            return next(iter(self.model.languages))
+        text = " ".join(rough_text(self.model.optical.topology, scores) for scores in lines)
+        fits = likelihoods(self.model.profiles, text)
+        least = max(fits.values()) - _CLEAR_LEAD - _CLEAR_LEAD_A_LETTER * len(letters_of(text))
+        rivals = [code for code, fit in fits.items() if fit > least and code != UNDETERMINED]
+        rivals = rivals[:_MOST_RIVALS] + [UNDETERMINED] * (fits.get(UNDETERMINED, least) > least)
+        if len(rivals) == 1:
+            return rivals[0]
+        tried: list[Array] = []
+        for scores in sorted(lines, key=len, reverse=True):
+            tried += [scores] * (sum(map(len, tried)) < _FRAMES_TO_TRY)
+        return max(rivals, key=lambda code: self._fit(tried, code))
+
+    def _fit(self, lines: Sequence[Array], code: str) -> float:
+        """log p(ink, best text), with the same weights for every language."""
+        decoder, total = self.decoder(code), 0.0
+        for scores in lines:
+            scores = self.model.optical.emissions.without_prior(scores, _TRIAL.prior_scale)
+            total += decoder.search(scores, _TRIAL).best().terms.total(_TRIAL)
+            total -= _COST_OF_NO_LANGUAGE * len(scores) * (code == UNDETERMINED)
+        return total

@@ -21,6 +21,7 @@ class SearchedLine(NamedTuple):
     scores: Array
     """As the search saw them."""
     columns_per_frame: int
+    code: str
     language: Language
     result: SearchResult
 
@@ -55,6 +56,7 @@ def transcription(line: SearchedLine, nbest: int) -> Transcription:
         sum(chances) / len(chances) if chances else 1.0,
         readings[0].score,
         tuple(readings[:nbest]),
+        line.code,
     )
 
 

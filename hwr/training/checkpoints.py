@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +25,21 @@ class Checkpoints:
     def __init__(self, output: Path) -> None:
         self.folder = output.with_name(output.name + ".checkpoints")
         self.fingerprint = ""
+        self._prefix = ""
         make_folder(self.folder)
+
+    def of_round(self, number: int) -> "Checkpoints":
+        """For stages that are run several times."""
+        part = copy(self)
+        part._prefix = f"round-{number}-"
+        return part
 
     def save(self, stage: str, header: dict[str, Any], arrays: dict[str, Array]) -> None:
         header = header | {"fingerprint": self.fingerprint}
-        write_archive(self.folder / f"{stage}.stage", header, arrays, compress=False)
+        write_archive(self.folder / f"{self._prefix}{stage}.stage", header, arrays, compress=False)
 
     def load(self, stage: str) -> Archive | None:
-        path = self.folder / f"{stage}.stage"
+        path = self.folder / f"{self._prefix}{stage}.stage"
         if not path.exists():
             return None
         try:

@@ -1,13 +1,21 @@
 """The language models that training tries, from the transcripts and any further text."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from hwr.decoder.search import Decoder
 from hwr.language.building import build_character_model, build_word_model
 from hwr.language.model import LanguageModel, Mixture
 from hwr.language.pruning import prune
 from hwr.language.tokens import is_word, tokenize
-from hwr.training.tuning import LEAST_LINES
+from hwr.model.model import Language, OpticalModel
+from hwr.support.text import visual_order
+from hwr.training.devset import DevSet
+from hwr.training.samples import Samples
+from hwr.training.tuning import LEAST_LINES, fit_settings, starting_settings
+
+log = logging.getLogger(__name__)
 
 _LEAST_SHARE_KNOWN_TO_BASE = 0.1
 """A base model that knows fewer of the distinct words is of another script, and left out."""
@@ -59,6 +67,30 @@ class LanguageRecipe:
         return model.closed() if self.closed else model
 
 
+def texts_of(samples: Samples) -> list[str]:
+    return [visual_order(line.text) for line in samples.lines]
+
+
+def best_language(
+    optical: OpticalModel, recipe: LanguageRecipe, training: Samples, dev: DevSet
+) -> tuple[LanguageRecipe, Language]:
+    """Choose and tune a language model that has not seen `dev`."""
+    log.info("Building the language model.")
+    heldout, tried = [visual_order(line.text) for line in dev.lines], []
+    for variant, model in candidates(recipe, texts_of(training), heldout):
+        decoder = Decoder(optical.topology, model)
+        settings, errors = fit_settings(dev, decoder, starting_settings(optical.emissions.name))
+        tried.append((errors, variant, Language(model, settings)))
+    return min(tried, key=lambda entry: entry[0])[1:]
+
+
+def with_further_text(language: Language, recipe: LanguageRecipe) -> Language:
+    """Without transcripts to weigh them by, the texts and the old model count alike."""
+    if not recipe.texts:
+        return replace(language, model=language.model.closed()) if recipe.closed else language
+    return replace(language, model=replace(recipe, texts=recipe.texts[1:]).build(recipe.texts[0]))
+
+
 def candidates(
     recipe: LanguageRecipe, transcripts: Sequence[str], heldout: Sequence[str]
 ) -> list[tuple[LanguageRecipe, LanguageModel]]:
@@ -82,11 +114,18 @@ def _useful(
         return None
     if unit == "characters":
         return base
-    words = {token for line in transcripts for token in tokenize(line) if is_word(token)}
-    known = sum(word in base.ngram for word in words) / max(len(words), 1)
-    if known >= _SHARE_KNOWN_IN_SAME_LANGUAGE:
+    if is_same_language(base, transcripts):
         return base
     # Untuned, another language would pull readings towards its own words.
-    if known < _LEAST_SHARE_KNOWN_TO_BASE or heldout_lines < LEAST_LINES:
+    if _share_known(base, transcripts) < _LEAST_SHARE_KNOWN_TO_BASE or heldout_lines < LEAST_LINES:
         return None
     return replace(base, ngram=prune(base.ngram, _ENTRIES_OF_FOREIGN_BASE))
+
+
+def is_same_language(base: LanguageModel, lines: Sequence[str]) -> bool:
+    return _share_known(base, lines) >= _SHARE_KNOWN_IN_SAME_LANGUAGE
+
+
+def _share_known(base: LanguageModel, lines: Sequence[str]) -> float:
+    words = {token for line in lines for token in tokenize(line) if is_word(token)}
+    return sum(word in base.ngram for word in words) / max(len(words), 1)

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,7 +18,8 @@ from hwr.hmm.alignment_file import write_alignments
 from hwr.model.card import Card, Rate
 from hwr.model.catalogue import model_path
 from hwr.model.file import load_model, save_model
-from hwr.model.model import UNDETERMINED, Language, Model, OpticalModel
+from hwr.model.model import AUTO, UNDETERMINED, Model
+from hwr.recognition.reader import Reader
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike, Paths, listed, read_text
 from hwr.support.text import normalize, visual_order
@@ -25,22 +27,38 @@ from hwr.support.version import VERSION
 from hwr.training import review
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.devset import DevSet
+from hwr.training.frames import spread_over
 from hwr.training.job import Device, Features, Job, Normalization, Options, Solver
-from hwr.training.language import LanguageRecipe, candidates
+from hwr.training.language import (
+    LanguageRecipe,
+    best_language,
+    is_same_language,
+    texts_of,
+    with_further_text,
+)
 from hwr.training.optical import choose_features, learns_map, train_optical
-from hwr.training.samples import Samples, Survey, cut_samples, hold_out, some_runs
-from hwr.training.tuning import fit_settings, most_dev_lines, starting_settings
+from hwr.training.samples import (
+    Samples,
+    Survey,
+    cut_samples,
+    hold_out,
+    some_runs,
+    untranscribed_samples,
+)
+from hwr.training.self_training import LEAST_UNTRANSCRIBED, learn_from_readings
+from hwr.training.tuning import LEAST_LINES, most_dev_lines
 
 log = logging.getLogger(__name__)
 
 _SUSPECTS = 10
+_LINES_TO_CHOOSE_BY = 40
 
 
 @dataclass(frozen=True)
 class TrainingResult:
     wer: float
     cer: float
-    """In percent, on the held-out lines, with words split at white space."""
+    """In percent, on the held-out lines, with words split at white space. NaN without any."""
     training_lines: int
     heldout_lines: int
     suspects: tuple[tuple[str, str], ...]
@@ -57,6 +75,8 @@ def train(
     text: Paths = (),
     features: Features | None = None,
     base: PathLike | None = None,
+    self_train: bool = False,
+    language: str = "auto",
     marks: Mapping[str, str] | None = None,
     lexicon_size: int = 100_000,
     closed_vocabulary: bool = False,
@@ -75,7 +95,9 @@ def train(
     `on_progress` follows the work, and can cancel it.
     """
     data, dev, text = listed(data), None if dev is None else listed(dev), listed(text)
-    start = None if base is None else load_model(base)
+    if self_train and base is None:
+        raise InputError("--self-train needs a model that can already read: add --from general")
+    start = None if base is None else load_model(base).in_language(language)
     chosen = cast(Features, choose_features(features, start))
     options = Options(chosen, epochs, normalization, solver, device, seed)
     with_pytorch = learns_map(options, start)
@@ -92,28 +114,46 @@ def train(
 
     checkpoints, survey = Checkpoints(Path(output)), Survey(given[0].problems + given[1].problems)
     try:
-        everything, own_dev = (
-            cut_samples(part.pages, rules, survey, jobs, checkpoints.folder, part is given[1])
-            for part in given
+        folder = checkpoints.folder
+        everything = cut_samples(given[0].pages, rules, survey, jobs, folder)
+        own_dev = cut_samples(given[1].pages, rules, survey, jobs, folder, keep_all=True)
+        bare = untranscribed_samples(given[0].pages if self_train else [], survey, jobs, folder)
+        for problem in survey.problems:
+            log.warning("%s", problem)
+        _check_enough(data, dev, everything, own_dev, bare if self_train else None)
+        training, heldout = _split(everything, own_dev, options, folder)
+        counts = (
+            len(training),
+            len(heldout),
+            len(survey.problems),
+            len(bare) or survey.untranscribed,
         )
-        training, heldout = _split(
-            data, dev, everything, own_dev, survey, options, checkpoints.folder
+        log.info(
+            "Lines: %d to train on, %d to tune on, %d skipped, %d without a transcript.", *counts
         )
-        checkpoints.fingerprint = _fingerprint(training, options, with_pytorch, base)
-        optical = train_optical(Job(training, options, checkpoints, jobs), start, with_pytorch)
-
+        checkpoints.fingerprint = _fingerprint(
+            [training, bare], options, with_pytorch, base, language
+        )
+        job = Job(training, options, checkpoints, jobs)
+        start = start and _in_one_language(start, everything, bare)
+        optical = (
+            start.optical if start and not training else train_optical(job, start, with_pytorch)
+        )
+        known = start.first_language.model if start else None
         recipe = LanguageRecipe(
-            "words",
-            texts,
-            optical.topology.alphabet,
-            lexicon_size,
-            closed_vocabulary,
-            start.first_language.model if start else None,
+            "words", texts, optical.topology.alphabet, lexicon_size, closed_vocabulary, known
         )
-        dev_set = DevSet(heldout, optical.emissions, jobs, checkpoints.folder)
-        model, measured = _add_language(optical, recipe, training, everything, dev_set)
-        card = _card(everything, heldout, measured, text, base, start, note)
-        model = replace(model, marks=rules, card=card)
+        if start and not training:
+            first = with_further_text(start.first_language, recipe)
+        else:
+            recipe, first = best_language(
+                optical, recipe, training, DevSet(heldout, optical.emissions, jobs, folder)
+            )
+        model = Model(optical, {_code(language, start, everything): first}, rules)
+        if len(bare) >= LEAST_UNTRANSCRIBED:
+            model = learn_from_readings(model, job, bare, heldout, with_pytorch)
+        model, rates = _finished(model, recipe, job, everything, heldout)
+        model = replace(model, card=_card(everything, bare, rates, text, base, start, note))
         save_model(model, output)
         suspects = _review_transcripts(model, everything, alignments, jobs)
     except OSError as error:
@@ -121,87 +161,99 @@ def train(
     finally:
         checkpoints.remove_if_empty()
     checkpoints.remove()
-    return TrainingResult(
-        measured.wer, measured.cer, len(training), len(heldout), suspects, tuple(survey.problems)
-    )
+    wer, cer = (rates[0].wer, rates[0].cer) if rates else (math.nan, math.nan)
+    return TrainingResult(wer, cer, len(training), len(heldout), suspects, tuple(survey.problems))
+
+
+def _check_enough(
+    data: list[PathLike],
+    dev: list[PathLike] | None,
+    lines: Samples,
+    own_dev: Samples,
+    bare: Samples | None,
+) -> None:
+    names = ", ".join(map(str, data))
+    if len(lines) < 2 and bare is None:
+        advice = "" if lines else "; to learn from scans alone, add --from general --self-train"
+        raise InputError(
+            f"{names}: training needs at least two usable lines, and found {len(lines)}{advice}"
+        )
+    if bare is not None and len(bare) < LEAST_UNTRANSCRIBED:
+        lack = f"self-training needs {LEAST_UNTRANSCRIBED} lines without a transcript"
+        lack += f", and found {len(bare)}"
+        if len(lines) < 2:
+            raise InputError(f"{names}: {lack}")
+        log.warning("%s: %s; only the transcripts are learned from", names, lack)
+    if dev is not None and not own_dev:
+        raise InputError(f"--dev {', '.join(map(str, dev))}: holds no usable line")
 
 
 def _split(
-    data: list[PathLike],
-    dev: list[PathLike] | None,
-    everything: Samples,
-    given: Samples,
-    survey: Survey,
-    options: Options,
-    folder: Path,
+    lines: Samples, own_dev: Samples, options: Options, folder: Path
 ) -> tuple[Samples, Samples]:
     """Return the lines to train on, and the lines to tune on."""
-    training = everything
-    for problem in survey.problems:
-        log.warning("%s", problem)
-    if len(everything) < 2:
-        names = ", ".join(map(str, data))
-        raise InputError(
-            f"{names}: training needs at least two usable lines, and found {len(everything)}"
-        )
-    if dev is None:
-        held = hold_out(everything.lines, most_dev_lines(options.features), options.seed)
-        training = everything.select(np.flatnonzero(~held), folder)
-        heldout = everything.select(np.flatnonzero(held), folder)
-    elif not given:
-        raise InputError(f"--dev {', '.join(map(str, dev))}: holds no usable line")
-    else:
-        heldout = given.select(some_runs(given.lines, most_dev_lines(options.features)), folder)
-    log.info(
-        "Lines: %d to train on, %d to tune on, %d skipped, %d without a transcript.",
-        len(training),
-        len(heldout),
-        len(survey.problems),
-        survey.untranscribed,
-    )
-    return training, heldout
+    most = most_dev_lines(options.features)
+    if own_dev:
+        return lines, own_dev.select(some_runs(own_dev.lines, most), folder)
+    held = hold_out(lines.lines, most, options.seed) if lines else np.zeros(0, bool)
+    return lines.select(np.flatnonzero(~held), folder), lines.select(np.flatnonzero(held), folder)
 
 
 def _fingerprint(
-    samples: Samples, options: Options, with_pytorch: bool, base: PathLike | None
+    parts: Sequence[Samples],
+    options: Options,
+    with_pytorch: bool,
+    base: PathLike | None,
+    language: str,
 ) -> str:
     """A digest of all that the optical model depends on."""
-    digest = hashlib.sha256(repr((VERSION, options, with_pytorch)).encode())
-    digest.update(repr([line.text for line in samples.lines]).encode())
-    digest.update(samples.inks.starts.data)
-    digest.update(samples.inks.rows.data)
+    digest = hashlib.sha256(repr((VERSION, options, with_pytorch, language)).encode())
+    for samples in filter(None, parts):
+        digest.update(repr([line.text for line in samples.lines]).encode())
+        digest.update(samples.inks.starts.data)
+        digest.update(samples.inks.rows.data)
     if base is not None:
         digest.update(model_path(base).read_bytes())
     return digest.hexdigest()
 
 
-def _add_language(
-    optical: OpticalModel,
-    recipe: LanguageRecipe,
-    training: Samples,
-    everything: Samples,
-    dev: DevSet,
-) -> tuple[Model, review.DevResult]:
-    """Choose and tune a language model that has not seen `dev`; then give it all transcripts."""
-    log.info("Building the language model.")
-    heldout = [visual_order(line.text) for line in dev.lines]
-    tried = []
-    for variant, language in candidates(recipe, _transcripts(training), heldout):
-        decoder = Decoder(optical.topology, language)
-        tuned = fit_settings(dev, decoder, starting_settings(optical.emissions.name))
-        tried.append((tuned, variant, decoder))
-    (settings, _), variant, decoder = min(tried, key=lambda entry: entry[0].errors)
-    measured = review.evaluate(dev, decoder, settings)
-    language = decoder.language
-    if everything is not training:
-        language = variant.build(_transcripts(everything), mixture=language.mixture)
-    return Model(
-        optical, {UNDETERMINED: Language(language, settings, measured.calibration)}
-    ), measured
+def _in_one_language(model: Model, transcribed: Samples, bare: Samples) -> Model:
+    if len(transcribed) >= LEAST_LINES or not bare:
+        return model.with_languages([model.language_of(" ".join(texts_of(transcribed)))])
+    inks = map(bare.ink, spread_over(len(bare), _LINES_TO_CHOOSE_BY))
+    return model.with_languages(
+        [Reader(model).choose(list(map(model.optical.emissions.scores, inks)))]
+    )
 
 
-def _transcripts(samples: Samples) -> list[str]:
-    return [visual_order(line.text) for line in samples.lines]
+def _code(asked: str, start: Model | None, transcribed: Samples) -> str:
+    if asked != AUTO:
+        return asked
+    if start and (
+        not transcribed or is_same_language(start.first_language.model, texts_of(transcribed))
+    ):
+        return next(iter(start.languages))
+    return UNDETERMINED
+
+
+def _finished(
+    model: Model, recipe: LanguageRecipe, job: Job, everything: Samples, heldout: Samples
+) -> tuple[Model, tuple[Rate, ...]]:
+    """Measure and calibrate on `heldout`. Only then does the language model learn their text."""
+    if not heldout:
+        return model, ()
+    [(code, language)] = model.languages.items()
+    dev = DevSet(heldout, model.optical.emissions, job.jobs, job.checkpoints.folder)
+    measured = review.evaluate(
+        dev, Decoder(model.optical.topology, language.model), language.settings
+    )
+    language = replace(language, calibration=measured.calibration)
+    if job.samples and everything is not job.samples:
+        language = replace(
+            language, model=recipe.build(texts_of(everything), mixture=language.model.mixture)
+        )
+    rate = Rate("held out", f"{len(heldout):,} lines, also tuned on", measured.wer, measured.cer)
+    return replace(model, languages={code: language}), (rate,)
 
 
 def _review_transcripts(
@@ -218,8 +270,8 @@ def _review_transcripts(
 
 def _card(
     samples: Samples,
-    heldout: Samples,
-    measured: review.DevResult,
+    bare: Samples,
+    rates: tuple[Rate, ...],
     texts: Sequence[PathLike],
     base: PathLike | None,
     start: Model | None,
@@ -229,11 +281,11 @@ def _card(
     card = start.card if start else Card()
     notes = {
         "trained on": f"{len(samples):,} lines",
+        "self-trained on": f"{len(bare):,} lines" if bare else "",
         "further text": ", ".join(Path(path).name for path in texts),
         "note": note,
     }
     if base is not None:
         inherited = [Path(base).name, card.notes.get("note"), card.notes.get("adapted from")]
         notes["adapted from"] = ": ".join(filter(None, inherited))
-    rate = Rate("held out", f"{len(heldout):,} lines, also tuned on", measured.wer, measured.cer)
-    return replace(card, rates=(rate,), notes=notes)
+    return replace(card, rates=rates, notes=notes)

@@ -10,7 +10,7 @@ from hwr.collection.naming import check_output
 from hwr.decoder.search import Decoder
 from hwr.language.second import read_second_model
 from hwr.model.card import Rate
-from hwr.model.catalogue import model_path
+from hwr.model.catalogue import FOLDER, model_path
 from hwr.model.file import load_model, save_model
 from hwr.model.model import Language
 from hwr.support.errors import InputError
@@ -43,19 +43,21 @@ def tune(
     *,
     second_lm: PathLike | None = None,
     criterion: TuningCriterion = "likelihood",
+    language: str = "auto",
     jobs: int | None = None,
 ) -> TuningResult:
     """Fit a model's weights and confidences to transcribed lines that it was not trained on.
 
     The arguments are those of `hwr tune`. Without `output`, the model's own file is replaced.
+    Of a model with several languages, the result has only that of the lines.
     """
     if criterion not in get_args(TuningCriterion):
         choices = ", ".join(get_args(TuningCriterion))
         raise InputError(f"criterion must be one of {choices}, not {criterion!r}")
-    old, dev = load_model(model), listed(dev)
+    old, dev = load_model(model).in_language(language), listed(dev)
     output = model_path(model).resolve() if output is None else output
-    if Path(output).resolve() == model_path(None).resolve():
-        raise InputError("the bundled model cannot be changed; name a new file with -o")
+    if Path(output).resolve().parent == FOLDER.resolve():
+        raise InputError("a bundled model cannot be changed; name a new file with -o")
     collection = read_collection(dev)
     check_output(output, collection.pages, filter(None, [*dev, second_lm]))
     second = None if second_lm is None else read_second_model(second_lm)
@@ -71,7 +73,9 @@ def tune(
         )
     topology, emissions = old.optical.topology, old.optical.emissions
     samples = samples.select(some_runs(samples.lines, most_dev_lines(emissions.name)))
-    code, settings = next(iter(old.languages)), old.first_language.settings
+    code = old.language_of(" ".join(line.text for line in samples.lines))
+    old = old.with_languages([code])
+    settings = old.first_language.settings
     lines, decoder = DevSet(samples, emissions, jobs), Decoder(topology, old.first_language.model)
     before = lines.error_rates(lines.texts(decoder, settings))
     if second is not None:
@@ -79,16 +83,16 @@ def tune(
         settings = replace(settings, second_scale=0.0, second_unknown_penalty=0.0)
 
     settings = fit_settings(lines, decoder, settings, criterion).settings
-    language = decoder.language
+    chosen = decoder.language
     measured = review.evaluate(lines, decoder, settings)
-    if language.second and not (settings.second_scale or settings.second_unknown_penalty):
+    if chosen.second and not (settings.second_scale or settings.second_unknown_penalty):
         log.warning("%s: does not help on these lines, and is left out", second_lm)
-        language = replace(language, second=None)
+        chosen = replace(chosen, second=None)
     rate = Rate("tuned on", f"{len(samples):,} lines", measured.wer, measured.cer)
     card = replace(old.card, rates=(*(r for r in old.card.rates if r.role != rate.role), rate))
-    languages = {code: Language(language, settings, measured.calibration)}
-    save_model(replace(old, languages=languages, card=card), output)
-    used = [name for name in WEIGHTS if language.second or not name.startswith("second")]
+    languages = {code: Language(chosen, settings, measured.calibration)}
+    save_model(replace(old, languages=languages, profiles={}, card=card), output)
+    used = [name for name in WEIGHTS if chosen.second or not name.startswith("second")]
     weights = {name: getattr(settings, name) for name in used}
     return TuningResult(
         measured.wer, measured.cer, *before, len(samples), weights, tuple(survey.problems)

@@ -128,6 +128,32 @@ def cut_samples(
     return Samples(samples, Ragged.collect(inks(), folder))
 
 
+def untranscribed_samples(
+    pages: Sequence[Page], survey: Survey, jobs: int | None, folder: Path
+) -> Samples:
+    """The lines that have no text, and those that are found on bare scans."""
+    pages = [page for page in pages if not page.lines or not all(line.text for line in page.lines)]
+    samples = []
+
+    def inks() -> Iterator[Array]:
+        cut = thread_map(lambda page: kept(folder, page, _cut), pages, jobs)
+        shown = progress("Finding lines", len(pages), cut)
+        for (header, arrays), page in zip(shown, pages, strict=True):
+            transcribed = {line.id for line in page.lines if line.text}
+            survey.problems += [] if transcribed else header["problems"]
+            for id_, ink in zip(header["lines"], Ragged(**arrays), strict=True):
+                if len(ink) and id_ not in transcribed:
+                    samples.append(Sample(id_, page.id, ""))
+                    yield ink
+
+    return Samples(samples, Ragged.collect(inks(), folder))
+
+
+def joined(parts: Sequence[Samples], folder: Path | None = None) -> Samples:
+    inks = Ragged.collect((ink for part in parts for ink in part.inks), folder)
+    return Samples([line for part in parts for line in part.lines], inks)
+
+
 def _cut(page: Page) -> Archive:
     """The ink of each line. A blank one has no columns."""
     cut, blank = Cutter().cut_page(page), np.zeros((0, ROWS), np.uint8)

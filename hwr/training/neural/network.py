@@ -49,7 +49,7 @@ class Block(nn.Module):
         scale = self.norm.weight / torch.sqrt(self.norm.running_var + self.norm.eps)
         weights = self.convolution.weight.permute(3, 2, 1, 0) * scale
         return Layer(
-            self.shape, _array(weights), _array(self.norm.bias - scale * self.norm.running_mean)
+            self.shape, as_array(weights), as_array(self.norm.bias - scale * self.norm.running_mean)
         )
 
     def restore(self, layer: Layer, example: Tensor) -> None:
@@ -83,7 +83,7 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def export(self) -> tuple[ConvolutionalMap, LogLinear]:
-        classifier = LogLinear(_array(self.output.weight.T), _array(self.output.bias))
+        classifier = LogLinear(as_array(self.output.weight.T), as_array(self.output.bias))
         return ConvolutionalMap(tuple(block.export() for block in self.blocks)), classifier
 
     @torch.no_grad()
@@ -102,5 +102,5 @@ def _as_input(inks: Tensor) -> Tensor:
     return inks[..., None] / 255
 
 
-def _array(tensor: Tensor) -> np.ndarray:
+def as_array(tensor: Tensor) -> np.ndarray:
     return np.array(tensor.detach().cpu().numpy(), np.float32, order="C")

@@ -1,9 +1,7 @@
 """Gradient descent with whitened steps for the convolutions, and Adam for the rest."""
 
 import torch
-from torch import Tensor
-
-from hwr.training.neural.network import Network
+from torch import Tensor, nn
 
 _MOMENTUM = 0.9
 _ADAM_RATE = 0.2
@@ -17,7 +15,7 @@ class Optimizer:
     processors, and takes no four-dimensional weights.
     """
 
-    def __init__(self, network: Network, weight_decay: float) -> None:
+    def __init__(self, network: nn.Module, weight_decay: float) -> None:
         self.network, self.weight_decay = network, weight_decay
         self.filters = [block.convolution.weight for block in network.blocks[1:]]
         self.momenta = [torch.zeros_like(weights) for weights in self.filters]

@@ -29,7 +29,7 @@ def has_cuda() -> bool:
     return bool(torch.cuda.is_available())
 
 
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """By default glibc returns large blocks to the system, and each batch faults them in anew."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3
@@ -53,7 +53,7 @@ class Trainer:
         self.data, self.schedule, self.seed, self.device = data, schedule, seed, device
         self.jobs = jobs or available_cores()
         self.epochs_done = 0
-        _keep_freed_memory()
+        keep_freed_memory()
         states = data.topology.state_count
         torch.manual_seed(seed)
         self.network = Network(schedule.shapes, states, schedule.dropout)

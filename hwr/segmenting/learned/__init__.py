@@ -1,0 +1,1 @@
+"""Finding baselines and regions with a small network."""
