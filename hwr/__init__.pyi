@@ -7,6 +7,8 @@ from .document.transcription import Reading as Reading
 from .document.transcription import ScoreParts as ScoreParts
 from .document.transcription import Transcription as Transcription
 from .document.transcription import Word as Word
+from .exporting.export import ExportResult as ExportResult
+from .exporting.export import export as export
 from .indexing.hits import Hit as Hit
 from .indexing.index import Index as Index
 from .reports.errors import write_score_page as write_score_page
@@ -17,6 +19,8 @@ from .scoring.report import score as score
 from .support.errors import InputError as InputError
 from .support.progress import Progress as Progress
 from .support.progress import on_progress as on_progress
+from .training.layout import FinderTrainingResult as FinderTrainingResult
+from .training.layout import train_finder as train_finder
 from .training.recipe import TrainingResult as TrainingResult
 from .training.recipe import train as train
 from .training.retuning import TuningResult as TuningResult

@@ -41,6 +41,7 @@ def align(
     model: PathLike | None = None,
     language: str = "auto",
     layout: BareImage = "auto",
+    finder: PathLike = "learned",
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Generator[AlignedPage, None, None]:
@@ -52,18 +53,20 @@ def align(
     What cannot be done is reported in `problems`. Files that hold no page at all are reported
     first, in a result without lines.
     """
-    collection = read_collection(inputs, keep_doubtful=True)
+    collection = read_collection(inputs)
     if collection.problems:
         yield AlignedPage(Page(""), (), problems=tuple(collection.problems))
     transcripts = find_transcripts(collection.pages, text)
-    aligner = Aligner(load_model(model).in_language(language), transcripts, Cutter(layout))
+    loaded = load_model(model).in_language(language)
+    aligner = Aligner(loaded, transcripts, Cutter(layout, finder, loaded.optical))
     results = map_pages(aligner.align_page, collection.pages, jobs=jobs, scheduler=scheduler)
     with closing(results):
         for page, result in zip(collection.pages, results, strict=True):
             if isinstance(result, Failure):
                 yield AlignedPage(page, (), problems=(result.problem,))
             else:
-                yield replace(result, page=page)
+                own = replace(result.page, image=page.image, layout=page.layout)
+                yield replace(result, page=own if page.image else page)
 
 
 class Aligner:
@@ -85,7 +88,8 @@ class Aligner:
             placed = [self._place(line, scored, line.text or "") for line, scored in lines]
         else:
             placed, unplaced = self._share_out(transcript.split(), lines)
-        return AlignedPage(page, tuple(placed), cut.size, tuple(cut.problems), unplaced)
+        problems, warnings = tuple(cut.problems), tuple(cut.warnings)
+        return AlignedPage(cut.page, tuple(placed), cut.size, problems, unplaced, warnings=warnings)
 
     def _forgiving(self, scores: Array) -> Array:
         return forgiving(self._optical.emissions.without_prior(scores, self._prior_scale))

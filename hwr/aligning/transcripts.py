@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hwr.document.page import Page
+from hwr.document.page import Page, walk
+from hwr.document.results import has_own_text
 from hwr.formats.folders import Folders
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike, read_text
@@ -36,6 +37,12 @@ def find_transcripts(pages: Sequence[Page], text: PathLike | None) -> Transcript
         is_named = source is not None and not source.is_dir()
         if path := source if is_named else _named_after(page, source, folders):
             readers[path].append(page)
+        elif (
+            not source
+            and not any(x.is_by_person for x in page.lines)
+            and (own := _of_regions(page))
+        ):
+            transcripts[page.id] = own
         elif source or not any(line.text for line in page.lines):
             advice = "name one with --text, or save it under the page's name with .txt"
             problems[page.id] = f"{page.id}: has no transcript; {advice}"
@@ -48,6 +55,12 @@ def find_transcripts(pages: Sequence[Page], text: PathLike | None) -> Transcript
                 raise
             problems.update({id_: f"{id_}: {error}" for id_ in ids})
     return Transcripts(transcripts, problems, list(readers))
+
+
+def _of_regions(page: Page) -> str:
+    texts = (r.text for r in walk(page.regions) if not r.regions and has_own_text(page, r))
+    text = normalize(" ".join(texts))
+    return text if len(text) <= MAX_PAGE_LENGTH else ""
 
 
 def _named_after(page: Page, folder: Path | None, folders: Folders) -> Path | None:

@@ -7,6 +7,7 @@ import argparse
 import atexit
 import gc
 import importlib
+import io
 import logging
 import os
 import signal
@@ -21,7 +22,10 @@ from hwr.support.progress import on_progress
 from hwr.support.version import VERSION
 
 COMMANDS = {
+    "serve": "read, correct, search and export a folder of scans in the browser",
     "decode": "transcribe lines or pages",
+    "export": "write existing text in another format, without reading again",
+    "segment": "find lines and regions, without text",
     "train": "train a model on transcribed lines or pages",
     "tune": "fit a model's weights, or a second language model, to transcribed lines",
     "score": "measure word and character error rates",
@@ -59,6 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     After Ctrl-C or a closed pipe it returns what a shell would report: 128 plus the signal.
     """
     arguments = sys.argv[1:] if arguments is None else arguments
+    _write_any_character()
     log = logging.getLogger("hwr")
     handler = Bars(sys.stderr)
     log.addHandler(handler)
@@ -90,6 +95,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         handler.close()
         log.removeHandler(handler)
         _drop_unwritable_output()
+
+
+def _write_any_character() -> None:
+    """Windows gives redirected output an old code page, which lacks most of our letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
 
 
 @contextmanager

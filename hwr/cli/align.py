@@ -48,10 +48,10 @@ def run(options: argparse.Namespace) -> int:
     batch = Batch(options.inputs, options.output, format_)
     transcripts = find_transcripts(batch.pages, options.text)
     batch.other_inputs += [*transcripts.files, model]
-    aligner = Aligner(
-        load_model(options.model).in_language(options.language), transcripts, Cutter(options.layout)
-    )
-    export = ExportOptions(model.name, batch.folder.absolute())
+    batch.may_update_inputs = False
+    loaded = load_model(options.model).in_language(options.language)
+    aligner = Aligner(loaded, transcripts, Cutter(options.layout, options.finder, loaded.optical))
+    export = ExportOptions(batch.folder.absolute())
     work = partial(align_page, aligner, format_, export, options.keep_doubtful)
     # A transcript may have changed unseen, so no earlier result counts as done.
     batch.run("Aligning", work, uuid.uuid4().hex, jobs=options.jobs, scheduler=options.scheduler)

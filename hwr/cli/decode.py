@@ -5,25 +5,15 @@ import logging
 import sys
 from collections import Counter
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 
-from hwr.cli.options import add_reading, positive_integer
-from hwr.support.errors import InputError
+from hwr.cli.options import add_reading, add_text_options, positive_integer
 from hwr.support.files import file_digest
 from hwr.support.progress import on_progress
 
 log = logging.getLogger(__name__)
 
-# What `-o` implies without `--format`. Rows of id and text are often saved as .txt.
-_FORMAT_OF_SUFFIX = {
-    ".json": "json",
-    ".jsonl": "json",
-    ".hocr": "hocr",
-    ".html": "html",
-    ".pdf": "pdf",
-}
-_WITHOUT_NBEST = ("tsv", "text", "hocr", "pdf")
+_WITH_NBEST = ("json", "page", "alto", "html")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="a file, or a folder/ for a file a page, which can resume (default: standard output)",
     )
-    add("--replace-text", action="store_true", help="in XML, replace text that is already there")
+    add("--replace-text", action="store_true", help="replace people's text too, not only a model's")
+    add_text_options(parser)
     add(
         "--nbest",
         type=positive_integer,
@@ -55,45 +46,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from hwr.collection.recognizer import adjusted_model
     from hwr.exporting.batch import Batch, names_a_folder
-    from hwr.exporting.decoding import decode_page
-    from hwr.exporting.writers import FORMATS
+    from hwr.exporting.decoding import Decoding
+    from hwr.exporting.writers import FORMATS, implied_format
     from hwr.formats.options import ExportOptions
     from hwr.model.catalogue import model_path
     from hwr.recognition.cutting import Cutter
     from hwr.recognition.reader import Reader
 
     is_file = options.output and not names_a_folder(options.output)
-    name = options.format or _implied_format(Path(options.output) if is_file else None)
-    if options.nbest and name in _WITHOUT_NBEST:
+    name = options.format or implied_format(Path(options.output) if is_file else None, "tsv")
+    if options.nbest and name not in _WITH_NBEST:
         log.warning("--nbest: the %s format has no place for readings; try --format json", name)
     lists, model = (options.lm, options.lexicon, options.add_words), model_path(options.model)
     reader = Reader(adjusted_model(options.model, *lists, options.beam, options.language))
     batch = Batch(options.inputs, options.output, FORMATS[name])
     files = [model, *(Path(file) for file in lists if file)]
     batch.other_inputs += files
-    choices = options.nbest, options.replace_text
-    export = ExportOptions(model.name, batch.folder.absolute())
-    work = partial(decode_page, reader, Cutter(options.layout), FORMATS[name], export, *choices)
-    recipe = repr(
-        (
-            *map(file_digest, files),
-            *map(bool, lists),
-            name,
-            options.beam,
-            options.layout,
-            options.language,
-            choices,
-        )
-    )
+    batch.may_update_inputs = not (options.replace_text or options.without)
+    cutter = Cutter(options.layout, options.finder, reader.model.optical)
+    export = ExportOptions(batch.folder.absolute(), options.paragraphs, options.scans)
+    choices = options.nbest, options.replace_text, options.without
+    work = Decoding(reader, cutter, model.name, FORMATS[name], export, *choices)
+    settings = name, options.beam, options.language, options.paragraphs, options.scans, choices
+    recipe = repr((*map(file_digest, files), *map(bool, lists), cutter.recipe, settings))
     # On a terminal the text shows the progress, and a bar would break into that.
     with on_progress(lambda _: None) if not batch.path and sys.stdout.isatty() else nullcontext():
         batch.run("Decoding", work, recipe, jobs=options.jobs, scheduler=options.scheduler)
-    if batch.path or batch.counts["pages"] > 1 or batch.counts["problems"]:
-        log.info("%s", _summary(batch.counts))
+    if batch.path or batch.counts["pages"] > 1 or batch.problems:
+        log.info("%s", _summary(batch.counts, len(batch.problems)))
     return batch.exit_status
 
 
-def _summary(counts: Counter[str]) -> str:
+def _summary(counts: Counter[str], problems: int) -> str:
     from hwr.support.text import counted
 
     parts = [f"Decoded {counted(counts['lines'], 'line')}"]
@@ -105,13 +89,6 @@ def _summary(counts: Counter[str]) -> str:
         parts[0] += f", as {', '.join(shares)}"
     if counts["kept"]:
         parts.append(f"kept {counted(counts['kept'], 'earlier result')}")
-    if counts["problems"]:
-        parts.append(f"{counts['problems']:,} failed, for the causes given above")
+    if problems:
+        parts.append(f"{problems:,} failed, for the causes given above")
     return "; ".join(parts) + "."
-
-
-def _implied_format(file: Path | None) -> str:
-    suffix = file.suffix.lower() if file else ""
-    if suffix == ".xml":
-        raise InputError(f"{file}: say which XML, with --format page or --format alto")
-    return _FORMAT_OF_SUFFIX.get(suffix, "tsv")

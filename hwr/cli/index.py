@@ -2,12 +2,13 @@
 
 import argparse
 
-from hwr.cli.options import add_reading
+from hwr.cli.options import add_corrections, add_reading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_reading(parser)
+    add_corrections(parser)
     add("-o", "--output", required=True, metavar="INDEX", help="the index to make, or to add to")
 
 
@@ -19,6 +20,8 @@ def run(options: argparse.Namespace) -> int:
         model=options.model,
         language=options.language,
         layout=options.layout,
+        finder=options.finder,
+        corrections=options.corrections,
         jobs=options.jobs,
         scheduler=options.scheduler,
     )

@@ -134,10 +134,10 @@ def _build(
 
 
 def _read_lines(path: Path, problems: list[str]) -> list[str]:
-    from hwr.collection.inputs import read_collection
+    from hwr.collection.truth import Trust, read_truth
 
     if os.path.isdir(path) or path.suffix.lower() in _TRANSCRIPT_SUFFIXES:  # noqa: PTH112
-        collection = read_collection(path, need_images=False)
+        collection = read_truth(path, Trust(unclear=True, doubtful=True), need_images=False)
         for problem in collection.problems:
             log.warning("%s", problem)
         problems += collection.problems

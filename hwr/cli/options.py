@@ -29,13 +29,53 @@ def add_language(parser: argparse.ArgumentParser, chosen: str) -> None:
     parser.add_argument("--language", default="auto", metavar="CODE", help=about)
 
 
+def add_trust(parser: argparse.ArgumentParser) -> None:
+    about = "take uncorrected recognition as truth too"
+    parser.add_argument("--use-model-text", action="store_true", help=about)
+    parser.add_argument(
+        "--use-unclear", action="store_true", help="take lines marked unclear or gap"
+    )
+
+
+def add_finder(parser: argparse.ArgumentParser) -> None:
+    about = "what finds a bare page's lines: learned (the default), classic, or a file"
+    parser.add_argument("--finder", default="learned", metavar="F", help=about)
+
+
+def add_corrections(parser: argparse.ArgumentParser) -> None:
+    about = "files that a review page saved, or folders of them"
+    parser.add_argument(
+        "--corrections", nargs="+", action="extend", default=[], metavar="FILE", help=about
+    )
+
+
+def add_text_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    about = "in text, tei and docx, join lines into paragraphs and mend broken words"
+    add("--paragraphs", action="store_true", help=about)
+    add("--scans", action="store_true", help="in docx, show each page's scan")
+    about = "leave out regions of a type, such as margin or numbering (may be repeated)"
+    add("--without", action="append", default=[], metavar="TYPE", help=about)
+
+
+def add_inputs(parser: argparse.ArgumentParser) -> None:
+    about = "images, PDFs, manifests, PAGE, ALTO, zips, folders"
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help=about)
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    about = "general (the default), open, english, or a model file"
+    parser.add_argument("--model", metavar="M", help=about)
+
+
 def add_reading(parser: argparse.ArgumentParser) -> None:
     """For the commands that read scans with a model."""
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="images, PDFs, manifests, PAGE, ALTO, folders")
-    add("--model", metavar="M", help="general (the default), open, english, or a model file")
+    add_inputs(parser)
+    add_model(parser)
     add_language(parser, "for each page")
     about = "whether a bare image is one line or a page (default: detected)"
     add("--layout", choices=["auto", "line", "page"], default="auto", help=about)
+    add_finder(parser)
     add_jobs(parser)
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, not on local threads")

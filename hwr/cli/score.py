@@ -5,7 +5,7 @@ import json
 import logging
 from collections.abc import Sequence
 
-from hwr.cli.options import add_map
+from hwr.cli.options import add_map, add_trust
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="words",
         help="split at white space (the default), or make punctuation marks words of their own",
     )
+    add_trust(parser)
     add_map(parser)
     parser.add_argument("--json", action="store_true", help="print the result as a JSON object")
     parser.add_argument(
@@ -42,12 +43,13 @@ def run(options: argparse.Namespace) -> int:
 
     marks = MarkRules.parse(options.map).replacements
     sides = options.reference, options.hypotheses
+    trust = {"use_model_text": options.use_model_text, "use_unclear": options.use_unclear}
     if options.html is None:
-        result = score(*sides, tokens=options.tokens, marks=marks)
+        result = score(*sides, tokens=options.tokens, marks=marks, **trust)
     else:
         from hwr.reports.errors import write_score_page
 
-        result = write_score_page(*sides, options.html, tokens=options.tokens, marks=marks)
+        result = write_score_page(*sides, options.html, tokens=options.tokens, marks=marks, **trust)
     for problem in result.problems:
         log.warning("%s", problem)
     _warn("lines without a hypothesis, counted as deleted", result.missing)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from hwr.cli.options import add_jobs, add_language, add_map, positive_integer
+from hwr.cli.options import add_finder, add_jobs, add_language, add_map, add_trust, positive_integer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="adapt this model: general, open, english or a file",
     )
     add("--self-train", action="store_true", help="also learn from lines that have no transcript")
+    add(
+        "--task",
+        choices=["text", "layout"],
+        default="text",
+        help="layout adapts the line finder to pages whose lines were corrected",
+    )
     add_language(parser, "by the text")
+    add_finder(parser)
+    add_trust(parser)
     add("--dev", action="append", metavar="DATA", help="lines to tune on (default: some of DATA)")
     add(
         "--text",
@@ -72,7 +80,9 @@ def run(options: argparse.Namespace) -> int:
     from hwr.document.marks import MarkRules
     from hwr.training.recipe import train
 
-    arguments = {name: value for name, value in vars(options).items() if name not in ("run", "map")}
+    if options.task == "layout":
+        return _train_finder(options)
+    arguments = {k: value for k, value in vars(options).items() if k not in ("run", "map", "task")}
     result = train(**arguments, marks=options.map and MarkRules.parse(options.map).replacements)
     learned = f"{result.training_lines:,} lines" if result.training_lines else "its own readings"
     print(f"Wrote {options.output}, trained on {learned}.")
@@ -84,4 +94,14 @@ def run(options: argparse.Namespace) -> int:
         print("These transcripts fit their images worst, and may hold mistakes:")
     for line_id, text in result.suspects:
         print(f"  {line_id}\t{text}")
+    return 1 if result.problems else 0
+
+
+def _train_finder(options: argparse.Namespace) -> int:
+    from hwr.training.layout import train_finder
+
+    chosen = {name: getattr(options, name) for name in ("base", "epochs", "seed", "jobs")}
+    result = train_finder(options.data, options.output, **chosen)
+    print(f"Wrote {options.output}, trained on {result.lines:,} lines of {result.pages:,} pages.")
+    print(f"Use it with --finder {options.output}")
     return 1 if result.problems else 0

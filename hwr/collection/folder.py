@@ -2,32 +2,48 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 
-from hwr.collection.journal import NAME, Entry, Journal, digest
+from hwr.collection.identity import Identities
+from hwr.collection.journal import NAME, Entry, Journal
 from hwr.collection.naming import Inputs, output_paths
+from hwr.collection.seal import digest, is_sealed, sealed
 from hwr.document.page import Page
 from hwr.formats.folders import folded
+from hwr.support.errors import InputError
 from hwr.support.files import (
     atomic_write,
     check_writable,
+    locked,
     make_folder,
-    relative_path,
+    remove_partial_files,
     size_and_time,
 )
+from hwr.support.version import VERSION
+
+
+class ChangedMeanwhileError(InputError):
+    """Someone saved a result between its being planned and written."""
 
 
 class ResultFolder:
-    """Replaces only a file that it wrote for the same page, and that nobody has changed since."""
+    """Replaces only a file that hwr wrote for the same page, and that nobody has changed since."""
 
-    def __init__(self, folder: Path, suffix: str, recipe: str) -> None:
-        """`recipe` differs whenever the model or an option does."""
+    def __init__(self, folder: Path, suffix: str, recipe: str, began: int | None = None) -> None:
+        """`recipe` differs whenever the model or an option does.
+
+        With `began`, the time in nanoseconds before the inputs were read, a sealed layout in this
+        folder is brought up to date where it lies.
+        """
         make_folder(folder)
         check_writable(folder / NAME)
         self.folder, self._suffix, self._recipe = folder, suffix, recipe
+        self._began = began
         self._journal = Journal(folder)
-        self._planned: dict[str, Entry] = {}
+        self._planned: dict[str, tuple[Entry, object]] = {}
+        self._in_place: set[str] = set()
         self.done = 0
         """How many pages an earlier run has done."""
         self.corrected: list[Path] = []
@@ -35,23 +51,33 @@ class ResultFolder:
 
     def plan(self, pages: Sequence[Page], other_inputs: Sequence[Path]) -> list[Page]:
         """Name each page's result, and return the pages that are still to be done."""
-        sources = self._sources(pages)
-        names = self._names(pages, sources, other_inputs)
+        identities = Identities(pages, self.folder)
+        names = self._names(pages, identities, other_inputs)
+        remove_partial_files(self.folder, [NAME, *names])
         waiting = []
-        for page, source, name in zip(pages, sources, names, strict=True):
-            recipe = digest(f"{self._recipe} {_state(page)}".encode())
-            entry = Entry(name, source, recipe, "")
+        for page, (key, images), name in zip(pages, identities.images.items(), names, strict=True):
+            state = _state(page, with_layout=name not in self._in_place)
+            recipe = digest(f"{VERSION} {self._recipe} {state}".encode(errors="replace"))
+            entry = Entry(name, key, recipe, "", "\n".join(images))
+            seen = size_and_time(self.folder / name)
             if self._is_due(entry):
-                self._planned[page.id] = entry
+                self._planned[page.id] = entry, seen
                 waiting.append(page)
         return waiting
 
     def write(self, page: Page, content: bytes, complete: bool) -> None:
         """A result that is not `complete` is made again by the next run."""
-        entry = self._planned.pop(page.id)._replace(content=digest(content))
-        with atomic_write(self.folder / entry.name) as stream:
-            stream.write(content)
-            self._journal.add(entry if complete else entry._replace(recipe=""))
+        entry, seen = self._planned.pop(page.id)
+        path, is_in_place = self.folder / entry.name, entry.name in self._in_place
+        content = sealed(content) if is_in_place else content
+        entry = entry._replace(content=digest(content), recipe=entry.recipe * complete)
+        with locked(path) if self._suffix == ".xml" else nullcontext():
+            state = size_and_time(path)
+            if state != seen or (is_in_place and state and state[1] > (self._began or 0)):
+                raise ChangedMeanwhileError(f"{path}: was changed during this run, and is kept")
+            with atomic_write(path) as stream:
+                stream.write(content)
+                self._journal.add(entry)
 
     def _is_due(self, wanted: Entry) -> bool:
         path = self.folder / wanted.name
@@ -59,42 +85,35 @@ class ResultFolder:
             return True
         content = path.read_bytes()
         found = digest(content)
-        recipes = [e.recipe for e in self._journal.entries[wanted.name] if e.content == found]
+        recipes = [
+            e.recipe for e in self._journal.entries.get(wanted.name, ()) if e.content == found
+        ]
         if wanted.recipe in recipes:
             self.done += 1
-        elif content and not recipes:
+        elif content and not recipes and wanted.name not in self._in_place:
             self.corrected.append(path)
         else:
             return True
         return False
 
-    def _sources(self, pages: Sequence[Page]) -> list[str]:
-        """Name pages in a way that holds from any working folder, and after moving the lot."""
-        sources: dict[str, None] = {}
-        for page in pages:
-            files = _files(page)
-            place = relative_path(files[0], self.folder) if files else page.id
-            place += f"#page{page.number_in_file}" if page.number_in_file else ""
-            # A manifest may list an image twice, or start two pages with it.
-            source, repeats = place, count(2)
-            while source in sources:
-                source = f"{place} ({next(repeats)})"
-            sources[source] = None
-        return list(sources)
-
     def _names(
-        self, pages: Sequence[Page], sources: Sequence[str], other_inputs: Sequence[Path]
+        self, pages: Sequence[Page], identities: Identities, other_inputs: Sequence[Path]
     ) -> list[str]:
         """A page keeps the name that it once had. A new page takes none that is in use."""
-        entries = self._journal.entries
-        known = {e[-1].source: name for name, e in entries.items() if name.endswith(self._suffix)}
+        known: dict[str | None, str] = {}
+        latest = [e[-1] for name, e in self._journal.entries.items() if name.endswith(self._suffix)]
+        # Those that match exactly come last, and win.
+        for entry in sorted(latest, key=lambda entry: entry.source in identities.images):
+            known[identities.successor(entry.source, entry.images.split("\n"))] = entry.name
         taken = {folded(path.name) for path in self.folder.iterdir()}
-        taken.update(folded(known[source]) for source in sources if source in known)
+        taken.update(folded(name) for key, name in known.items() if key)
         inputs, names = Inputs(pages, other_inputs), []
         proposals = output_paths(pages, self.folder, self._suffix, other_inputs)
-        for source, proposal in zip(sources, proposals, strict=True):
-            name = known.get(source)
-            if name is None or inputs.holds(self.folder / name):
+        for page, key, proposal in zip(pages, identities.images, proposals, strict=True):
+            name = known.get(key)
+            if self._began and page.layout and key == page.layout.name and is_sealed(page.layout):
+                self._in_place.add(name := key)
+            elif name is None or inputs.holds(self.folder / name):
                 name, attempts = proposal.name, count(2)
                 while folded(name) in taken:
                     name = f"{proposal.stem}-{next(attempts)}{self._suffix}"
@@ -103,10 +122,7 @@ class ResultFolder:
         return names
 
 
-def _files(page: Page) -> list[Path]:
-    return [path for path in (page.layout, page.image, *(x.image for x in page.lines)) if path]
-
-
-def _state(page: Page) -> str:
-    states = [(path.name, size_and_time(path)) for path in _files(page)]
-    return json.dumps([states, [digest(line.picture) for line in page.lines if line.picture]])
+def _state(page: Page, with_layout: bool) -> str:
+    files = filter(None, [page.layout if with_layout else None, *page.images])
+    own = [] if page.layout else [(x.text, x.picture and digest(x.picture)) for x in page.lines]
+    return json.dumps([[(path.name, size_and_time(path)) for path in files], own])

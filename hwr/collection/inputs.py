@@ -3,35 +3,41 @@
 import logging
 import os
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from hwr.document.markup import DOUBTFUL, UniqueNames
+from hwr.collection import versions
+from hwr.collection.layouts import checked_text, page_of, with_image
+from hwr.document.markup import Markup, UniqueNames
 from hwr.document.page import Line, Page
 from hwr.formats.corrections import Corrections, is_corrections
 from hwr.formats.folders import TRANSCRIPT_SUFFIX, Folders, is_clutter, is_image
 from hwr.formats.manifest import Row, read_manifest
 from hwr.formats.xml.assembling import LayoutFile
-from hwr.imaging.loading import page_indexes, size_in_inches
+from hwr.imaging.loading import page_indexes
 from hwr.support.errors import InputError
 from hwr.support.files import Paths, listed, read_text
-from hwr.support.text import normalize
 
 log = logging.getLogger(__name__)
 
-MAX_TRANSCRIPT_LENGTH = 2_000
-"""In characters, for one line."""
-
 _MAX_TRANSCRIPT_BYTES = 1 << 20
+_NO_PAGE = Page("")
 _UNREADABLE = {
-    ".zip": "unpack it first",
     ".xlsx": "save it as CSV or tab-separated text",
     ".xls": "save it as CSV or tab-separated text",
     ".ods": "save it as CSV or tab-separated text",
     ".html": "if it is a review page, open it and use the file that it saves",
-    ".heic": "convert it to JPEG or PNG",
 }
+_MAY_HOLD_SCANS = {
+    ".zip": "name the zip itself, or unpack it",
+    **dict.fromkeys([".7z", ".rar", ".tar", ".tgz"], "unpack it first"),
+    **dict.fromkeys([".djvu", ".djv", ".jxl", ".psd", ".jb2", ".sid"], "save it as TIFF or JPEG"),
+    **dict.fromkeys([".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf"], "save it as JPEG"),
+}
+_BESIDE_SCANS = (".txt", ".hwr", ".index", ".finder", ".md", ".html", ".hocr", ".jsonl")
 
 
 @dataclass
@@ -48,39 +54,24 @@ def read_collection(
     paths: Paths,
     *,
     need_images: bool = True,
-    keep_doubtful: bool = False,
+    with_content: bool = True,
     ignored: Container[Path] = (),
 ) -> Collection:
-    """Read manifests, images with or without `.gt.txt`, PAGE, ALTO, PDF, corrections, and folders.
+    """Read manifests, images (with any `.gt.txt`), PAGE, ALTO, PDF, corrections, zips, folders.
 
-    No pixel is read. Without `need_images`, as for scoring, text needs no image. With it, as
-    for training, lines that `hwr align` marked as doubtful have no text, unless `keep_doubtful`.
+    No pixel is read. Without `need_images`, as for scoring, text needs no image. Without
+    `with_content`, layouts are only listed, for `layouts.with_content` to read one at a time.
     Files in `ignored` are read only if they are named.
     """
-    reader = _Reader(need_images, ignored)
+    reader = _Reader(need_images, with_content, ignored)
     for path in listed(paths):
         reader.add(os.fspath(path))
-    collection = reader.finish()
-    if need_images and not keep_doubtful:
-        collection.pages = _without_doubtful_text(collection.pages)
-    return collection
-
-
-def _without_doubtful_text(pages: list[Page]) -> list[Page]:
-    count = sum(line.doubtful for page in pages for line in page.lines)
-    if not count:
-        return pages
-    log.info("Lines marked %s, whose text is not used: %d", DOUBTFUL, count)
-
-    def trusted(line: Line) -> Line:
-        return replace(line, text=None) if line.doubtful else line
-
-    return [replace(page, lines=tuple(map(trusted, page.lines))) for page in pages]
+    return reader.finish()
 
 
 class _Reader:
-    def __init__(self, need_images: bool, ignored: Container[Path]) -> None:
-        self._need_images, self._ignored = need_images, ignored
+    def __init__(self, need_images: bool, with_content: bool, ignored: Container[Path]) -> None:
+        self._need_images, self._with_content, self._ignored = need_images, with_content, ignored
         self._manifests: list[Path] = []
         self._folders = Folders()
         self._corrections = Corrections()
@@ -90,77 +81,86 @@ class _Reader:
         # Pages, by index, from images that lay in a folder: a layout or manifest may claim them.
         self._loose: set[int] = set()
         self._line_images: dict[str, Path | None] = {}
-        self._formats: dict[Path, str | None] = {}
+        self._layouts: dict[Path, LayoutFile] = {}
+        self._checked = partial(checked_text, self._problems)
 
     def add(self, name: str) -> None:
         path = Path(name)
         if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises for overlong names)
-            self._add_folder(path)
+            self._add_folder(path, path)
         elif not os.path.exists(name):  # noqa: PTH110
             self._problems.append(f"{name}: no such file or folder")
+        elif path.suffix.lower() == ".zip":
+            self._add_zip(path)
         elif not (is_clutter(path) and (path.name.startswith("._") or not is_image(path))):
             self._pages += self._read_once(path, name, named=True)
 
     def finish(self) -> Collection:
         claimed = {
-            os.path.realpath(image)
+            picture
             for index, page in enumerate(self._pages if self._loose else ())
             if index not in self._loose
-            for image in _images(page)
+            for picture in _pictures(page)
         }
         ids = UniqueNames()
         pages = [
             replace(page, id=ids.claim(page.id))
             for index, page in enumerate(self._pages)
-            if index not in self._loose or claimed.isdisjoint(map(os.path.realpath, _images(page)))
+            if index not in self._loose or claimed.isdisjoint(_pictures(page))
         ]
         return Collection(
             self._corrections.without_outdated(pages), self._problems, self._manifests
         )
 
-    def _add_folder(self, folder: Path) -> None:
-        problems = len(self._problems)
-        is_repeat = False
+    def _add_zip(self, path: Path) -> None:
+        from hwr.collection.zips import unpacked
+
+        self._manifests.append(path)
+        try:
+            self._add_folder(unpacked(path), path)
+        except InputError as error:
+            self._problems.append(str(error))
+
+    def _add_folder(self, folder: Path, shown: Path) -> None:
+        """Its files are named as if they lay in `shown`."""
+        problems, is_repeat = len(self._problems), False
         found: list[tuple[Page, bool]] = []
+        others, workspaces = [], []
         for path in self._folders.walk(folder, self._problems):
-            if path in self._ignored:
+            suffix = path.suffix.lower()
+            if path in self._ignored or (
+                _is_transcript(path) and self._folders.image_of_transcript(path)
+            ):
                 continue
-            if _is_transcript(path) and self._folders.image_of_transcript(path):
-                continue
-            is_listing = path.suffix.lower() in (".xml", ".tsv", ".csv") or is_corrections(path)
+            name = str(path if folder is shown else shown / path.relative_to(folder))
+            is_listing = suffix in (".xml", ".tsv", ".csv", *_MAY_HOLD_SCANS) or is_corrections(
+                path
+            )
             if is_image(path) or _is_transcript(path) or is_listing:
                 is_repeat = is_repeat or _place(path) in self._seen
-                found += [
-                    (p, is_image(path)) for p in self._read_once(path, str(path), named=False)
-                ]
-        repeated = self._repeated_layouts([page for page, _ in found])
+                found += [(p, is_image(path)) for p in self._read_once(path, name, named=False)]
+                workspaces += [path] if path.name.lower() == "mets.xml" else []
+            elif suffix not in _BESIDE_SCANS and path.parent.suffix != ".checkpoints":
+                others.append(name)
+        pages, first = [page for page, _ in found], len(self._pages)
+        left_out = versions.repeated_layouts(pages, self._layouts)
+        for mets in workspaces:
+            with suppress(InputError):  # It has been reported as damaged.
+                left_out |= versions.earlier_stages(
+                    mets, [p for p in pages if p.layout not in left_out]
+                )
         for page, loose in found:
-            if loose:
-                self._loose.add(len(self._pages))
-            if page.layout not in repeated:
+            if (page.layout or page.image) not in left_out:
+                self._loose.update([len(self._pages)] * loose)
                 self._pages.append(page)
-        if not found and not is_repeat and len(self._problems) == problems:
-            self._problems.append(f"{folder}: holds no images, manifests, PAGE or ALTO files")
-
-    def _repeated_layouts(self, pages: list[Page]) -> set[Path]:
-        """Tools export a page as both PAGE and ALTO. Keep PAGE, which has the finer outlines."""
-        versions: dict[tuple[str, str], list[Path]] = {}
-        for page in pages:
-            if page.layout:
-                # Without an image, page/ and alto/ are known by the folder that holds both.
-                in_export = page.layout.parent.name.lower() in ("page", "alto")
-                owner = page.image or (page.layout.parent.parent if in_export else page.layout)
-                key = os.path.realpath(owner), page.layout.stem
-                versions.setdefault(key, []).append(page.layout)
-        repeated = set()
-        for paths in versions.values():
-            paths.sort(key=lambda path: (len(path.parts), self._formats[path] != "page"))
-            repeated.update(paths[1:])
-        if repeated:
+        versions.warn_of_shared_images(self._pages[first:])
+        if others:
+            more = f" and {len(others) - 3:,} more" if len(others) > 3 else ""
             log.info(
-                "%d layouts that repeat another are left out: %s", len(repeated), min(repeated)
+                "Not read, as neither scans nor transcripts: %s%s", ", ".join(others[:3]), more
             )
-        return repeated
+        if not found and not is_repeat and len(self._problems) == problems:
+            self._problems.append(f"{shown}: holds no images, manifests, PAGE or ALTO files")
 
     def _read_once(self, path: Path, name: str, *, named: bool) -> list[Page]:
         place = _place(path)
@@ -189,9 +189,9 @@ class _Reader:
             return self._read_layout(path, name, named=named)
         self._manifests.append(path)
         if suffix == ".json":
-            return list(_grouped(self._corrections.read(path, self._checked)))
-        if suffix in _UNREADABLE:
-            raise InputError(f"{name}: cannot be read as it is; {_UNREADABLE[suffix]}")
+            return list(_grouped(self._corrections.read(path, self._checked), None))
+        if advice := _UNREADABLE.get(suffix) or _MAY_HOLD_SCANS.get(suffix):
+            raise InputError(f"{name}: cannot be read as it is; {advice}")
         return self._read_manifest(path, named=named)
 
     def _read_image(self, path: Path, name: str) -> list[Page]:
@@ -211,23 +211,15 @@ class _Reader:
     def _read_layout(self, path: Path, name: str, *, named: bool) -> list[Page]:
         from hwr.formats.xml.reading import read_layout  # lxml loads slowly.
 
-        layout = read_layout(path)
+        layout = read_layout(path, self._with_content)
         if layout is None:
             if named and path.name.lower() not in ("mets.xml", "metadata.xml"):
                 raise InputError(f"{name}: is XML, but neither PAGE nor ALTO")
             return []
-        self._formats[path] = layout.format
-        lines = []
-        for line in layout.page.lines:
-            id_ = f"{name}#{line.id}"
-            lines.append(
-                replace(line, id=id_, text=self._checked(id_, line.transcription.text) or None)
-            )
-        page = replace(layout.page, id=name, lines=tuple(lines), layout=path)
+        self._layouts[path] = layout._replace(page=_NO_PAGE)
+        page = page_of(layout, path, name, self._checked)
         try:
-            exact = layout.image_path and self._folders.find(path.parent, layout.image_path)
-            image = exact or self._folders.image_of_layout(path, page.markup.name)
-            return [_with_image(page, layout, image)]
+            return [with_image(page, layout, self._folders)]
         except InputError:
             if self._need_images:
                 raise
@@ -262,7 +254,7 @@ class _Reader:
                 pages += self._read_listed(image, row.name)
             else:
                 lines.append((row.page, self._line(path, row, image)))
-        return pages + list(_grouped(lines))
+        return pages + list(_grouped(lines, path))
 
     def _read_listed(self, path: Path, name: str) -> list[Page]:
         try:
@@ -280,14 +272,6 @@ class _Reader:
         first = self._line_images.setdefault(name, image)
         return name if image is None or first == image else str(image)
 
-    def _checked(self, place: str, text: str) -> str | None:
-        if len(text) <= MAX_TRANSCRIPT_LENGTH:
-            return normalize(text)
-        self._problems.append(
-            f"{place}: the text exceeds the limit of {MAX_TRANSCRIPT_LENGTH:,} characters a line"
-        )
-        return None
-
 
 def _place(path: Path) -> str:
     """Two links to one file are two inputs; two routes to one link are not."""
@@ -302,31 +286,15 @@ def _transcript(path: Path) -> str:
     return read_text(path, _MAX_TRANSCRIPT_BYTES).strip()
 
 
-def _images(page: Page) -> list[Path]:
-    return [page.image] if page.image else [line.image for line in page.lines if line.image]
+def _pictures(page: Page) -> list[tuple[str, int]]:
+    return [(os.path.realpath(image), page.image_index) for image in page.images]
 
 
-def _grouped(lines: list[tuple[str, Line]]) -> Iterator[Page]:
+def _grouped(lines: list[tuple[str, Line]], manifest: Path | None) -> Iterator[Page]:
     for page, members in groupby(lines, key=lambda pair: pair[0]):
         if page:
-            yield Page(page, tuple(line for _, line in members))
+            yield Page(
+                page, tuple(line for _, line in members), markup=Markup(page), manifest=manifest
+            )
         else:
             yield from (Page(line.id, (line,)) for _, line in members)
-
-
-def _with_image(page: Page, layout: LayoutFile, image: Path) -> Page:
-    indexes = page_indexes(image)
-    # With one image a page, the number counts pages of the volume and not of the file.
-    index = indexes[0] if len(indexes) == 1 else page.number_in_volume - 1
-    if index not in indexes:
-        raise InputError(f"{page.id}: belongs to page {index + 1}, which {image} does not have")
-    size = page.size
-    if size is None and layout.units_per_inch:
-        inches = size_in_inches(image, index)
-        if inches is None:
-            raise InputError(
-                f"{page.id}: does not measure in pixels, and neither it states the page's size "
-                f"nor {image} its resolution"
-            )
-        size = inches[0] * layout.units_per_inch, inches[1] * layout.units_per_inch
-    return replace(page, image=image, image_index=index, size=size)

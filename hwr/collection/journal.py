@@ -1,12 +1,12 @@
 """The record, kept in an output folder, of which results hwr wrote there and from what."""
 
-import hashlib
 import json
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from hwr.collection.seal import is_sealed
 from hwr.support.errors import InputError
 
 NAME = ".hwr-journal"
@@ -22,6 +22,8 @@ class Entry(NamedTuple):
     the page's lines could be read."""
     content: str
     """A digest of the result."""
+    images: str = ""
+    """The keys of the page's images, a row each."""
 
 
 class Journal:
@@ -39,7 +41,7 @@ class Journal:
             with self._path.open("rb") as rows:
                 for row in rows:
                     # A full disk may have cut a row short.
-                    with suppress(TypeError, ValueError):
+                    with suppress(TypeError, ValueError, RecursionError):
                         self._remember(Entry(*json.loads(row)))
         except (FileNotFoundError, NotADirectoryError):
             pass
@@ -63,7 +65,8 @@ class Journal:
 class EarlierResults:
     """Tells the files in an input folder that are results of ours, and so are not input.
 
-    PAGE and ALTO results are good input, except to a run that writes to their own folder.
+    PAGE and ALTO results are good input, except to a run that writes to their own folder. Even then
+    they are once the workbench has saved them.
     """
 
     def __init__(self, output_folder: Path | None) -> None:
@@ -71,12 +74,9 @@ class EarlierResults:
         self._names_in = lru_cache(maxsize=1)(self._read_names)
 
     def __contains__(self, path: object) -> bool:
-        return isinstance(path, Path) and path.name in self._names_in(path.parent)
+        is_result = isinstance(path, Path) and path.name in self._names_in(path.parent)
+        return is_result and isinstance(path, Path) and not is_sealed(path)
 
     def _read_names(self, folder: Path) -> set[str]:
         is_output = folder.resolve() == self._output
         return {name for name in Journal(folder).entries if is_output or not name.endswith(".xml")}
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:20]

@@ -1,5 +1,6 @@
 """Where each page's output goes."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,9 +12,10 @@ from hwr.document.page import Page
 from hwr.formats.folders import TRANSCRIPT_SUFFIX, folded
 from hwr.formats.options import PROGRAM
 from hwr.support.errors import InputError
-from hwr.support.files import PathLike, check_writable
+from hwr.support.files import PathLike, check_writable, remove_partial_files
 
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
+_DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 _MAX_STEM_BYTES = 200
 _OUR_XML = re.compile(rf"<(Creator|softwareName)>{PROGRAM}[ <]".encode())
 
@@ -22,7 +24,9 @@ def split_by_image(pages: Iterable[Page]) -> list[Page]:
     """Give each line that has an image of its own a page of its own."""
     split = []
     for page in pages:
-        split += [page] if page.image else [Page(line.id, (line,)) for line in page.lines]
+        split += (
+            [page] if page.image or page.layout else [Page(line.id, (line,)) for line in page.lines]
+        )
     return split
 
 
@@ -61,6 +65,7 @@ def output_paths(
 def check_output(output: PathLike, pages: Sequence[Page], others: Iterable[PathLike] = ()) -> None:
     """Refuse an output file that cannot be written, or is one of the inputs."""
     check_writable(output)
+    remove_partial_files(Path(output).parent, [Path(output).name])
     if Inputs(pages, map(Path, others)).holds(Path(output)):
         raise InputError(f"{output}: is an input, and is never overwritten; choose another output")
 
@@ -77,18 +82,19 @@ class Inputs:
         return (identity := _identity(path)) is not None and identity in self._identities
 
     @cached_property
-    def _identities(self) -> set[tuple[int, int] | None]:
+    def _identities(self) -> set[object]:
         paths = [path for page in self._pages for path in (page.layout, page.image)]
         paths += [line.image for page in self._pages for line in page.lines]
         return {_identity(path) for path in (*paths, *self._others) if path}
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
+def _identity(path: Path) -> object:
     try:
         status = path.stat()
     except OSError:
         return None
-    return status.st_dev, status.st_ino
+    # Some network and cloud drives give every file the number 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else folded(os.path.realpath(path))
 
 
 def _is_foreign(path: Path) -> bool:
@@ -128,5 +134,6 @@ def _told_apart(names: list[tuple[str, Path | None]]) -> list[str]:
 
 def _safe(stem: str) -> str:
     """Make a name that is visible, short enough and allowed on every system."""
+    stem = _DEVICE.sub(r"\g<0>_", stem)
     encoded = _UNSAFE.sub("_", stem).encode(errors="replace")
     return encoded[-_MAX_STEM_BYTES:].decode(errors="ignore").lstrip(". ") or "page"

@@ -73,6 +73,7 @@ class Recognizer:
         inputs: Paths,
         *,
         layout: BareImage = "auto",
+        finder: PathLike = "learned",
         nbest: int = 0,
         jobs: int | None = None,
         scheduler: str | None = None,
@@ -80,6 +81,7 @@ class Recognizer:
         """Read images, PDFs, manifests, PAGE and ALTO files, or folders of these, in order.
 
         layout: whether a bare image is a "line" or a "page".
+        finder: what finds the lines of a bare page: "learned", "classic", or a trained one's file.
         jobs: the number of threads, by default one a core. Results do not depend on it.
         scheduler: the address of a Dask cluster to use in place of threads.
 
@@ -90,7 +92,9 @@ class Recognizer:
         collection = read_collection(inputs)
         if collection.problems:
             yield RecognizedPage(Page(""), (), problems=tuple(collection.problems))
-        read = partial(_read, self._reader, Cutter(layout), nbest)
+        read = partial(
+            _read, self._reader, Cutter(layout, finder, self._reader.model.optical), nbest
+        )
         results = map_pages(read, collection.pages, jobs=jobs, scheduler=scheduler)
         with closing(results):
             for page, result in zip(collection.pages, results, strict=True):
@@ -147,7 +151,8 @@ def _with_own_paths(result: RecognizedPage, page: Page) -> RecognizedPage:
     """Put back the caller's records, whose paths a cluster got in their absolute form."""
     given = {line.id: line for line in page.lines if line.image}
     lines = tuple(replace(item, line=given.get(item.line.id, item.line)) for item in result.lines)
-    return replace(result, page=page, lines=lines)
+    own = replace(result.page, image=page.image, layout=page.layout) if page.image else page
+    return replace(result, page=own, lines=lines)
 
 
 def _words(source: Words) -> list[str]:

@@ -1,7 +1,7 @@
 """What a layout file says of a page, region, line or word beside its place and text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 DOUBTFUL = "DoubtfulAlignment"
@@ -25,6 +25,14 @@ class Markup:
     """For a page, all that the file declares."""
     attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
     """PAGE's attributes that are passed on as they are, such as `custom`."""
+
+    @property
+    def custom(self) -> str:
+        return self.attributes.get("custom", "")
+
+    def with_custom(self, custom: str) -> "Markup":
+        attributes = {**self.attributes, "custom": custom}
+        return replace(self, attributes={name: v for name, v in attributes.items() if v})
 
 
 class UniqueNames:

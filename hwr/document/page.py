@@ -9,13 +9,17 @@ from hwr.document.markup import Markup
 from hwr.document.shapes import Points, bounds, rectangle
 from hwr.document.transcription import Transcription, Word
 
+Act = Literal["read", "edited", "confirmed"]
+Status = Literal["new", "read", "in progress", "done"]
+
 
 class Author(NamedTuple):
     """Who wrote a line's text: a model read it, or a person edited or confirmed it."""
 
-    act: Literal["read", "edited", "confirmed"]
+    act: Act
     name: str = ""
     time: str = ""
+    """In ISO 8601, UTC. Only a person's work has one."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,11 @@ class Line:
         """Text of unknown origin counts as a person's."""
         return self.author.act != "read" if self.author else bool(self.text)
 
+    @property
+    def name(self) -> str:
+        """Tells it from the other lines of its page."""
+        return self.markup.name or self.id
+
 
 @dataclass(frozen=True)
 class Region:
@@ -56,6 +65,11 @@ class Region:
     text: str = ""
     cell: Mapping[str, int] = field(default_factory=dict, hash=False)
     """For a table's cell, the attributes of PAGE's `TableCellRole`."""
+
+    @property
+    def type(self) -> str:
+        """Such as `MainZone`, or nothing."""
+        return self.markup.tags[0].label if self.markup.tags else ""
 
 
 def walk(regions: Iterable[Region]) -> Iterator[Region]:
@@ -89,6 +103,22 @@ class Page:
     regions: tuple[Region, ...] = field(default=(), repr=False)
     """In reading order."""
     markup: Markup = field(default=Markup(), repr=False)
+    manifest: Path | None = field(default=None, repr=False)
+    """The manifest whose third column gives the page its name, which `markup` has."""
+    is_done: bool = field(default=False, repr=False)
+    """Whether a person has said so."""
+
+    @property
+    def status(self) -> Status:
+        if self.is_done:
+            return "done"
+        if any(line.is_by_person for line in self.lines):
+            return "in progress"
+        return "read" if any(line.author for line in self.lines) else "new"
+
+    @property
+    def images(self) -> list[Path]:
+        return [self.image] if self.image else [line.image for line in self.lines if line.image]
 
     def lines_of(self, region: Region) -> list[Line]:
         return [line for line in self.lines if line.region == region.markup.name]

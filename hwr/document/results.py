@@ -1,13 +1,12 @@
 """What recognition returns, and how it joins the page that was read."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 
-from hwr.document.page import Author, Line, Page, Region
+from hwr.document.page import Author, Line, Page, Region, walk
+from hwr.document.spans import moved, spans_of, with_spans
 from hwr.document.transcription import Transcription
-
-# Transkribus marks up stretches of a line's text; they mean nothing once that is replaced.
-_TEXT_SPAN = re.compile(r"\b[\w-]+ *\{[^{}]*\boffset:[^{}]*\} *")
+from hwr.support.text import normalize
 
 
 @dataclass(frozen=True)
@@ -25,12 +24,14 @@ class RecognizedPage:
     """Width and height of the page's image in pixels; None when each line has its own image."""
     problems: tuple[str, ...] = ()
     """A message for each line, or the whole page, that could not be read."""
+    warnings: tuple[str, ...] = field(default=(), kw_only=True)
+    """What may be wrong with a page that was read, such as that it is barely legible."""
 
 
 def merged(result: RecognizedPage, author: Author | None, replace_text: bool) -> Page:
     """The page in its image's pixels, with the new text on each line that no person wrote.
 
-    Without an `author`, as after alignment, the text is a person's.
+    Without an `author`, as after alignment, new text is a person's.
     """
     page = result.page.scaled_to(result.size) if result.size else result.page
     read, lines = {item.line.id: item for item in result.lines}, []
@@ -38,7 +39,7 @@ def merged(result: RecognizedPage, author: Author | None, replace_text: bool) ->
         if item := read.get(line.id):
             line = replace(line, polygon=line.polygon or item.line.polygon)
             if replace_text or not line.is_by_person:
-                line = rewritten(line, item.transcription, author)
+                line = _rewritten(line, item.transcription, author)
                 # The doubt was about the text that the line came with.
                 line = replace(line, doubtful=item.line.doubtful and item.line.text == line.text)
         lines.append(line)
@@ -48,15 +49,34 @@ def merged(result: RecognizedPage, author: Author | None, replace_text: bool) ->
 def as_read(result: RecognizedPage, author: Author | None) -> Page:
     """Only what was read, whatever text the lines had."""
     page = replace(result.page, lines=tuple(item.line for item in result.lines), size=result.size)
+    page = replace(page, regions=_without_text(page.regions))
     return merged(replace(result, page=page), author, replace_text=True)
 
 
-def rewritten(line: Line, transcription: Transcription, author: Author | None) -> Line:
-    attributes = dict(line.markup.attributes)
-    if "custom" in attributes and transcription.text != line.text:
-        attributes["custom"] = _TEXT_SPAN.sub("", attributes["custom"]).strip()
-    markup, text = replace(line.markup, attributes=attributes), transcription.text or None
-    return replace(line, text=text, transcription=transcription, author=author, markup=markup)
+def _without_text(regions: tuple[Region, ...]) -> tuple[Region, ...]:
+    return tuple(replace(r, text="", regions=_without_text(r.regions)) for r in regions)
+
+
+def _rewritten(line: Line, transcription: Transcription, author: Author | None) -> Line:
+    text = transcription.text or None
+    if author is None and text:
+        author = line.author if line.author and text == line.text else Author("edited")
+    line = line if text == line.text else with_spans(line, [])
+    return replace(line, text=text, transcription=transcription, author=author)
+
+
+def typed(line: Line, text: str, author: Author) -> Line:
+    """The line with a person's normalised text, which is certain."""
+    words = line.transcription.words if text == line.text else ()
+    sure = tuple(replace(word, confidence=1.0, alternatives=()) for word in words)
+    if text != (line.text or ""):
+        line = with_spans(line, moved(spans_of(line), line.text or "", text))
+    written = Transcription(text, sure, language=line.transcription.language)
+    return replace(line, text=text or None, transcription=written, author=author, doubtful=False)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def with_lines(page: Page, lines: list[Line]) -> Page:
@@ -64,8 +84,21 @@ def with_lines(page: Page, lines: list[Line]) -> Page:
     new = replace(page, lines=tuple(lines))
 
     def renewed(region: Region) -> Region:
-        before, after = ([line.text or "" for line in p.lines_of(region)] for p in (page, new))
-        text = "\n".join(after) if region.text and before != after and any(before) else region.text
+        text = region.text
+        is_changed = text and _texts(page, region) != _texts(new, region)
+        if is_changed and not has_own_text(page, region):
+            text = "\n".join(_texts(new, region))
         return replace(region, text=text, regions=tuple(map(renewed, region.regions)))
 
     return replace(new, regions=tuple(map(renewed, page.regions)))
+
+
+def has_own_text(page: Page, region: Region) -> bool:
+    """Whether the region has a transcript that is more than its lines' text repeated."""
+    inside = {part.markup.name for part in walk([region])} if region.text else set()
+    words = (w for line in page.lines if line.region in inside for w in (line.text or "").split())
+    return "".join(words) != "".join(normalize(region.text).split())
+
+
+def _texts(page: Page, region: Region) -> list[str]:
+    return [line.text or "" for line in page.lines_of(region)]

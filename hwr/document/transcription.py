@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from hwr.document.markup import Markup
 from hwr.document.shapes import Box, Points
 
+DOUBTFUL_WORD, VERY_DOUBTFUL_WORD = 0.8, 0.5
+"""A word whose confidence is below these is shaded."""
+
 
 @dataclass(frozen=True)
 class ScoreParts:

@@ -29,4 +29,6 @@ def align_page(
     page = merged(result, None, replace_text=True) if format_.one_image else as_read(result, None)
     if keep_doubtful:
         page = replace(page, lines=tuple(replace(line, doubtful=False) for line in page.lines))
-    return Rendered(format_.render(page, options), counts, result.problems, notes)
+    return Rendered(
+        format_.render(page, options), counts, result.problems, [*result.warnings, *notes]
+    )

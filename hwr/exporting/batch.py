@@ -1,14 +1,16 @@
 """The driver of every command that makes a result for each page."""
 
+import io
 import logging
 import os
+import time
 from collections import Counter
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hwr.collection.folder import ResultFolder
+from hwr.collection.folder import ChangedMeanwhileError, ResultFolder
 from hwr.collection.inputs import read_collection
 from hwr.collection.journal import EarlierResults
 from hwr.collection.naming import split_by_image
@@ -28,6 +30,8 @@ class Rendered(NamedTuple):
     counts: dict[str, int]
     problems: Sequence[str] = ()
     notes: Sequence[str] = ()
+    corrections: Collection[int] = ()
+    """The numbers of those that were placed on the page."""
 
 
 def names_a_folder(name: PathLike) -> bool:
@@ -39,28 +43,30 @@ class Batch:
     """Reads the inputs. The output is a file, a folder for a file a page, or standard output."""
 
     def __init__(
-        self, inputs: Sequence[PathLike], output: PathLike | None, format_: Format
+        self, inputs: Sequence[PathLike], output: PathLike | None, format_: Format, **reading: bool
     ) -> None:
+        """`reading` is for `read_collection`."""
+        self._began = time.time_ns()
         self.path = None if output in (None, "-", "/dev/stdout") else Path(output or "")
         self._format, self._is_folder = format_, bool(self.path and names_a_folder(output or ""))
         self.folder = (self.path if self._is_folder else self.path and self.path.parent) or Path()
         ignored = EarlierResults(self.path if self._is_folder else None)
-        collection = read_collection(inputs, keep_doubtful=True, ignored=ignored)
+        collection = read_collection(inputs, ignored=ignored, **reading)
         self.pages = split_by_image(collection.pages) if format_.one_image else collection.pages
         self.other_inputs = collection.manifests
         """Files that must not be overwritten, though no page names them."""
+        self.may_update_inputs = True
+        """Whether the results hold all that the inputs' layouts did."""
         self.counts: Counter[str] = Counter()
-        self._report(collection.problems)
+        self.problems: list[str] = []
+        self.corrections: set[int] = set()
+        self.report(collection.problems)
 
     @property
     def exit_status(self) -> int:
-        return (
-            0
-            if not self.counts["problems"]
-            else 1
-            if self.counts["pages"] + self.counts["kept"]
-            else 2
-        )
+        if not self.problems:
+            return 0
+        return 1 if self.counts["pages"] + self.counts["kept"] else 2
 
     def run(self, task: str, work: Callable[[Page], Rendered], recipe: str, **where: Any) -> None:
         """A folder keeps the results that `recipe` made before. `where` is for `map_pages`."""
@@ -69,14 +75,19 @@ class Batch:
             file.check(self.pages, self.other_inputs)
             with closing(self._results(task, work, self.pages, where)) as results:
                 return file.write(content for _, content, _ in results)
-        folder = ResultFolder(self.folder, self._format.suffix, recipe)
+        began = self._began if self._format.suffix == ".xml" and self.may_update_inputs else None
+        folder = ResultFolder(self.folder, self._format.suffix, recipe, began)
         due = folder.plan(self.pages, self.other_inputs)
         self.counts["kept"] = folder.done + len(folder.corrected)
         for path in folder.corrected:
             log.info("%s: has been changed, and is kept; delete it to make it again", path)
         with closing(self._results(task, work, due, where)) as results:
             for page, content, is_complete in results:
-                folder.write(page, content, is_complete)
+                self._format.assemble([content], file_content := io.BytesIO())
+                try:
+                    folder.write(page, file_content.getvalue(), is_complete)
+                except ChangedMeanwhileError as error:
+                    self.report([str(error)])
 
     def _results(
         self, task: str, work: Callable[[Page], Rendered], pages: list[Page], where: dict[str, Any]
@@ -86,14 +97,15 @@ class Batch:
                 result = (
                     Rendered(None, {}, [result.problem]) if isinstance(result, Failure) else result
                 )
-                self._report(result.problems)
+                self.report(result.problems)
+                self.corrections.update(result.corrections)
                 for note in result.notes:
-                    log.info("%s", note)
+                    log.warning("%s", note)
                 if result.content is not None:
                     yield page, result.content, not result.problems
                     self.counts.update(result.counts, pages=1)
 
-    def _report(self, problems: Sequence[str]) -> None:
+    def report(self, problems: Sequence[str]) -> None:
         for problem in problems:
             log.warning("%s", problem)
-        self.counts["problems"] += len(problems)
+        self.problems += problems

@@ -1,20 +1,17 @@
 """All pages' results in one file, or on standard output."""
 
-import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
 
-from hwr.collection.journal import digest
 from hwr.collection.naming import check_output
+from hwr.collection.seal import is_sealed, sealed
 from hwr.document.page import Page
 from hwr.exporting.writers import Format
 from hwr.support.errors import InputError
 from hwr.support.files import atomic_write
-
-_SEAL = re.compile(rb"<!-- hwr checksum (\w+) -->\n\Z")
 
 
 class ResultFile:
@@ -23,8 +20,8 @@ class ResultFile:
         self._path, self._format = path, format_
         # Moving a file into place would destroy a device or a pipe.
         self._is_stream = path is None or (path.exists() and not path.is_file())
-        if path is None and format_.suffix == ".pdf" and sys.stdout.isatty():
-            raise InputError("a PDF cannot be shown here; name a file with -o")
+        if path is None and format_.suffix in (".pdf", ".docx", ".zip") and sys.stdout.isatty():
+            raise InputError(f"a {format_.suffix} file cannot be shown here; name a file with -o")
 
     def check(self, pages: Sequence[Page], other_inputs: Sequence[Path]) -> None:
         """Raise InputError now if writing these pages would fail or destroy anything."""
@@ -35,40 +32,35 @@ class ResultFile:
         if self._path is None or self._is_stream:
             return
         check_output(self._path, pages, other_inputs)
-        if self._format.suffix == ".xml" and not _is_untouched(self._path):
+        is_kept = self._format.suffix == ".xml" or self._path.suffix.lower() == ".xml"
+        if is_kept and not _is_replaceable(self._path, self._format):
             raise InputError(
-                f"{self._path}: may hold someone's corrections, as it is not as hwr left it; "
-                "delete it, or choose another output"
+                f"{self._path}: may hold someone's corrections; delete it, or choose another output"
             )
 
     def write(self, rendered: Iterable[bytes]) -> None:
         """If there is no page at all, an older file stays."""
-        parts = self._parts(iter(rendered))
+        parts = iter(rendered)
         if (first := next(parts, None)) is None:
             return
         parts = chain([first], parts)
         if self._path is None or self._is_stream:
             with self._path.open("wb") if self._path else nullcontext(sys.stdout.buffer) as stream:
-                for part in parts:
-                    stream.write(part)
-                    stream.flush()
+                self._format.assemble(parts, stream)
         else:
             with atomic_write(self._path.resolve() if self._path.is_symlink() else self._path) as f:
-                f.writelines(map(_sealed, parts) if self._format.suffix == ".xml" else parts)
-
-    def _parts(self, rendered: Iterator[bytes]) -> Iterator[bytes]:
-        if self._format.concatenates:
-            yield from rendered
-        elif pages := list(rendered):
-            yield self._format.join(pages)
+                # A lone file has no journal to show whether it was corrected, so it says so itself.
+                self._format.assemble(
+                    map(sealed, parts) if self._format.suffix == ".xml" else parts, f
+                )
 
 
-def _sealed(xml: bytes) -> bytes:
-    """A lone file has no journal to show whether it has been corrected, so it says so itself."""
-    return xml + f"<!-- hwr checksum {digest(xml)} -->\n".encode()
-
-
-def _is_untouched(path: Path) -> bool:
-    xml = path.read_bytes() if path.is_file() else b""
-    seal = _SEAL.search(xml)
-    return not xml or (seal is not None and seal[1].decode() == digest(xml[: seal.start()]))
+def _is_replaceable(path: Path, format_: Format) -> bool:
+    if not path.is_file() or not path.stat().st_size:
+        return True
+    with path.open("rb") as stream:
+        head = stream.read(2048)
+    if format_.suffix != ".xml":
+        return b"<PcGts" not in head and b"<alto" not in head
+    # The workbench seals its files too, and there a person's text bears a time.
+    return is_sealed(path) and b" time:" not in path.read_bytes()

@@ -12,12 +12,14 @@ from hwr.support.errors import InputError
 # Best first, where one picture exists in several formats.
 IMAGE_SUFFIXES = (
     *(".png", ".tif", ".tiff", ".jp2", ".j2k", ".jpx", ".jpg", ".jpeg", ".jpe", ".jfif", ".webp"),
-    *(".bmp", ".pbm", ".pgm", ".ppm", ".pnm", ".gif", ".pdf"),
+    *(".bmp", ".pbm", ".pgm", ".ppm", ".pnm", ".gif", ".heic", ".heif", ".avif", ".pdf"),
 )
 TRANSCRIPT_SUFFIX = ".gt.txt"
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"}
 _IMAGE_FOLDER = re.compile(r"im(a?g|age)|scan|jpe?g|png|tif", re.IGNORECASE)
+_LAYOUT_FOLDER = re.compile(r"(page|alto|gt)?[-_ ]?(xml)?", re.IGNORECASE)
+_IIIF_REQUEST = re.compile(r"/[^/]+/[^/]+/!?[\d.]+/(default|native|color|gray)\.\w+$")
 # OCRopus and kraken keep line.bin.png and line.nrm.png beside line.gt.txt.
 _PROCESSED = ("", ".bin", ".nrm")
 
@@ -67,11 +69,12 @@ class Folders:
         path = folder / written
         if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for overlong names)
             return path
-        path = folder / written.replace("\\", "/")
-        for form in ("NFC", "NFD"):
-            parent = Path(unicodedata.normalize(form, str(path.parent)))  # type: ignore[arg-type]
-            if found := self._named(parent, path.name):
-                return found
+        for spelling in dict.fromkeys([written, unquote(written, errors="surrogateescape")]):
+            path = folder / spelling.replace("\\", "/")
+            for form in ("NFC", "NFD"):
+                parent = Path(unicodedata.normalize(form, str(path.parent)))  # type: ignore[arg-type]
+                if found := self._named(parent, path.name):
+                    return found
         return None
 
     def transcript_of(self, image: Path) -> Path | None:
@@ -89,24 +92,24 @@ class Folders:
 
     def image_of_layout(self, layout: Path, stated: str) -> Path:
         """Look for the image by the name in the file or the file's own: beside, above, nearby."""
-        if stated.startswith("file:"):
-            stated = unquote(re.sub(r"^file:(//)?", "", stated))
-        home = layout.parent
-        if stated and (found := self.find(home, stated)) and is_image(found):
-            return found
-        name = PureWindowsPath(stated).name
+        stated, home = _as_path(stated), layout.parent
+        above = home.parent if home.name not in ("", "..") else home / ".."
+        # OCR-D gives paths from the top of its workspace.
+        for start in (home, above) if "/" in stated else (home,):
+            if stated and (found := self.find(start, stated)) and is_image(found):
+                return found
+        name = PureWindowsPath(unquote(stated)).name
         stems = [stem for stem in (Path(name).stem, layout.stem, Path(layout.stem).stem) if stem]
         names = [name, layout.stem, *(stem + suffix for stem in stems for suffix in IMAGE_SUFFIXES)]
         # Only a name with a second suffix, as in 0027.alto.xml, is shortened.
         if Path(layout.stem).suffix.lower() not in (".alto", ".page", ".gt"):
             names = names[: -len(IMAGE_SUFFIXES)]
-        above = home.parent if home.name not in ("", "..") else home / ".."
         for folder in (home, above):
             if found := self._first_image(folder, names):
                 return found
         for parent in (home, above):
             nearby = (self._first_image(folder, names) for folder in self._folders_in(parent))
-            matches = [match for match in nearby if match]
+            matches = [match for match in nearby if match and self._may_lend(match, layout)]
             likely = [m for m in matches if _IMAGE_FOLDER.search(m.parent.name)] or matches
             if len(likely) > 1:
                 raise InputError(
@@ -119,6 +122,13 @@ class Folders:
             f"{layout}: its image {name or layout.stem + '.*'} is not beside it, above it "
             "or in a neighbouring folder"
         )
+
+    def _may_lend(self, image: Path, layout: Path) -> bool:
+        """An image with a layout of its own is another page, unless the two are one export."""
+        if _LAYOUT_FOLDER.fullmatch(layout.parent.name):
+            return True
+        folders = [image.parent, *(image.parent / name for name in ("page", "alto"))]
+        return not any(self._named(folder, f"{image.stem}.xml") for folder in folders)
 
     def _first_image(self, folder: Path, names: list[str]) -> Path | None:
         self._list(folder)
@@ -146,6 +156,16 @@ class Folders:
         self._files[folder] = {folded(name): path for name, path in files.items()} | files
         subfolders = (folder / name for name, is_folder in listed if is_folder)
         self._subfolders[folder] = [path for path in subfolders if not is_clutter(path)]
+
+
+def _as_path(stated: str) -> str:
+    """The file that a URL ends in or, for IIIF, the image's identifier."""
+    if stated.startswith("file:"):
+        return unquote(re.sub(r"^file:(//)?(/(?=\w:))?", "", stated))
+    if re.match("https?://", stated):
+        address = re.split("[?#]", stated)[0]
+        return unquote(_IIIF_REQUEST.sub("", address)).rpartition("/")[2]
+    return stated
 
 
 def folded(name: str) -> str:

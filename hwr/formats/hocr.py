@@ -6,14 +6,14 @@ from hwr.document.page import Line, Page, Region, walk
 from hwr.document.shapes import bounds
 from hwr.document.transcription import Word
 from hwr.formats.options import PROGRAM, ExportOptions
-from hwr.formats.placing import image_path, outline, placed, words_of
+from hwr.formats.placing import image_path, models_of, outline, placed, words_of
 from hwr.formats.xml import building as xml
 from hwr.formats.xml.parsing import Element
 from hwr.support.text import is_right_to_left
 from hwr.support.version import VERSION
 
 _NAMESPACE = "http://www.w3.org/1999/xhtml"
-_CAPABILITIES = "ocr_page ocr_carea ocr_par ocr_line ocrx_word ocrp_wconf ocrp_dir"
+_CAPABILITIES = "ocr_page ocr_carea ocr_par ocr_line ocrx_word ocrp_wconf ocrp_dir ocrp_lang"
 
 
 def render(page: Page, options: ExportOptions) -> bytes:
@@ -24,7 +24,7 @@ def render(page: Page, options: ExportOptions) -> bytes:
     xml.add(head, "title", page.id)
     xml.add(head, "meta", name="ocr-system", content=f"{PROGRAM} {VERSION}")
     xml.add(head, "meta", name="ocr-capabilities", content=_CAPABILITIES)
-    xml.add(head, "meta", name="model", content=options.model)
+    xml.add(head, "meta", name="model", content=", ".join(models_of(page)))
 
     assert page.size is not None
     ids = xml.Ids()
@@ -51,6 +51,8 @@ def _add_line(parent: Element, line: Line, ids: xml.Ids) -> None:
     element = _add(parent, "span", "ocr_line", ids.claim(line.markup.name), title)
     if is_right_to_left(line.transcription.text):
         element.set("dir", "rtl")
+    if line.transcription.language:
+        element.set("lang", line.transcription.language)
     for word in words_of(line):
         title = _bbox(word) + _confidence(word.confidence)
         _add(element, "span", "ocrx_word", ids.claim(word.markup.name), title, word.text)

@@ -2,10 +2,10 @@
 
 import json
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
-from hwr.document.page import Line, Page
+from hwr.document.page import Author, Line, Page
 from hwr.document.shapes import Points
 from hwr.document.transcription import ScoreParts
 from hwr.formats.options import ExportOptions
@@ -14,12 +14,13 @@ _DIGITS = 4
 
 
 def render(page: Page, options: ExportOptions) -> bytes:
-    rows = (json.dumps(_line(line, page, options), ensure_ascii=False) for line in page.lines)
+    rows = (json.dumps(_line(line, page), ensure_ascii=False) for line in page.lines)
     return "".join(f"{row}\n" for row in rows).encode(errors="backslashreplace")
 
 
-def _line(line: Line, page: Page, options: ExportOptions) -> dict[str, Any]:
-    result = line.transcription
+def _line(line: Line, page: Page) -> dict[str, Any]:
+    result = replace(line.transcription, text=line.text or "")
+    author = line.author or Author("edited")
     words = [
         {
             "text": word.text,
@@ -40,7 +41,8 @@ def _line(line: Line, page: Page, options: ExportOptions) -> dict[str, Any]:
         "words": words,
         "score": _score(result.score),
         "nbest": [{"text": entry.text, "score": _score(entry.score)} for entry in result.nbest],
-        "model": options.model,
+        "model": author.name if author.act == "read" else None,
+        "person": author._asdict() if line.is_by_person else None,
         "language": result.language,
     } | ({"doubtful": True} if line.doubtful else {})
 

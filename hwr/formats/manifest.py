@@ -18,8 +18,16 @@ _AFTER_FILE_NAME = re.compile(rf'(?:{_SUFFIX})(?:#[\w.-]*)?"? *([\t,;|])', re.IG
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _HEADINGS = (
     re.compile(r"(line.?)?(id|im(a?g|age)|file|path)(.?(file|path|name|id))*|line", re.IGNORECASE),
-    re.compile(r"text|transcript(ion)?|label|gt|ground.?truth|sentence|reference", re.IGNORECASE),
+    re.compile(
+        r"(line.?)?(text[eo]?|trans[ck]ri[a-z]*|content|label|gt|ground.?truth|sentence|reference)",
+        re.IGNORECASE,
+    ),
     re.compile(r"(page|form|group|doc(ument)?)(.?(id|name|n[or]))?", re.IGNORECASE),
+)
+_OTHER_HEADING = re.compile(
+    rf"{_HEADINGS[2].pattern}|(writer|author|hand|scribe|folio|box|date|year|lang(uage)?|split"
+    r"|width|height|notes?|comments?|id|source)(.?(id|name))?",
+    re.IGNORECASE,
 )
 _MAX_TITLE_ROWS = 10
 
@@ -47,7 +55,7 @@ def read_manifest(path: Path) -> tuple[list[Row], list[str]]:
     start = _first_data_row([cells for _, cells in table[: _MAX_TITLE_ROWS + 1]])
     headings = table[start - 1][1] if start else []
     table = table[start:]
-    named = _named_columns(headings)
+    named = _named_columns(headings) or _without_text(headings, path)
     image, text, page = named or _columns_by_position(table, path)
     # Only tabs cannot be part of a transcript; with other delimiters a longer row is suspect.
     widths = [len(cells) for _, cells in table if len(cells) > 1]
@@ -134,7 +142,9 @@ def _first_data_row(rows: list[Cells]) -> int:
             # A title may end in a file's name too, but stands alone in its row.
             if len(list(filter(None, cells))) > 1:
                 break
-        elif _named_columns(cells):
+        elif _named_columns(cells) or (
+            len(cells) > 1 and _HEADINGS[0].fullmatch(cells[0].strip("# "))
+        ):
             return index + 1
     return first or 0
 
@@ -149,6 +159,22 @@ def _named_columns(headings: Cells) -> tuple[int | None, ...] | None:
     matches[0].sort(key=lambda column: headings[column].strip().lower().endswith(("id", "line")))
     columns = tuple(found[0] if found else None for found in matches)
     return columns if matches[0] and matches[1] else None
+
+
+def _without_text(headings: Cells, path: Path) -> tuple[int | None, ...] | None:
+    """For a header that names no column as the text. Only a lone, unknown one is taken for it."""
+    names = [heading.strip("# ") for heading in headings if heading.strip("# ")]
+    if len(names) < 2 or not _HEADINGS[0].fullmatch(names[0]):
+        return None
+    unknown = [name for name in names[1:] if not _OTHER_HEADING.fullmatch(name)]
+    if not unknown:
+        return 0, None, None
+    if unknown != names[1:2]:
+        raise InputError(
+            f"{path}: its header ({', '.join(names)[:200]}) does not say which column is the "
+            "transcript; call that column text"
+        )
+    return None
 
 
 def _columns_by_position(table: list[tuple[int, Cells]], path: Path) -> tuple[int | None, ...]:

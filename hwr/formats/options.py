@@ -8,7 +8,9 @@ PROGRAM = "hwr"
 
 @dataclass(frozen=True)
 class ExportOptions:
-    model: str = ""
-    """The model's name, for the record."""
     folder: Path = Path()
     """Where the output will lie, so that it can refer to its image."""
+    paragraphs: bool = False
+    """Whether to join lines into paragraphs, and mend broken words."""
+    scans: bool = False
+    """Whether a Word document shows each page's scan."""

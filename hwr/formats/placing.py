@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from hwr.document.markup import Markup
+from hwr.document.markup import Markup, UniqueNames
 from hwr.document.page import Line, Page, Region, walk
 from hwr.document.shapes import Points, bounds, rectangle
 from hwr.document.transcription import Word
@@ -12,6 +12,8 @@ from hwr.formats.options import ExportOptions
 from hwr.imaging.loading import load_scan
 from hwr.support.errors import InputError
 from hwr.support.files import relative_path
+
+_LOOSE = "found_lines"
 
 
 def image_of(page: Page) -> Path:
@@ -23,7 +25,15 @@ def image_of(page: Page) -> Path:
 
 
 def image_path(page: Page, options: ExportOptions) -> str:
+    if page.layout and not page.image:
+        return page.markup.name
     return relative_path(image_of(page), options.folder)
+
+
+def models_of(page: Page) -> list[str]:
+    """The names of the models whose text is on the page."""
+    authors = (line.author for line in page.lines if line.author)
+    return list(dict.fromkeys(author.name for author in authors if author.act == "read"))
 
 
 def placed(page: Page, options: ExportOptions) -> Page:
@@ -38,7 +48,7 @@ def placed(page: Page, options: ExportOptions) -> Page:
     page, sheet = _with_regions(page.mapped(whole)), rectangle(0, 0, width, height)
     regions = tuple(_outlined(page, region, sheet) for region in page.regions)
     outlines = {region.markup.name: region.polygon for region in walk(regions)}
-    lines = (_with_words(line, n, outlines[line.region]) for n, line in enumerate(page.lines, 1))
+    lines = (_with_words(line, outlines[line.region]) for line in with_names(page).lines)
     # The tool that wrote the input knows the image by that name, so a plain name stays.
     name = page.markup.name
     name = name if name and PureWindowsPath(name).name == name else image_path(page, options)
@@ -71,8 +81,11 @@ def words_of(line: Line) -> Sequence[Word]:
 def _with_regions(page: Page) -> Page:
     if all(line.region for line in page.lines):
         return page
-    lines = tuple(replace(line, region=line.region or "found_lines") for line in page.lines)
-    return replace(page, lines=lines, regions=(*page.regions, Region(Markup("found_lines"))))
+    lines = tuple(replace(line, region=line.region or _LOOSE) for line in page.lines)
+    is_there = any(region.markup.name == _LOOSE for region in walk(page.regions))
+    return replace(
+        page, lines=lines, regions=page.regions + (Region(Markup(_LOOSE)),) * (not is_there)
+    )
 
 
 def _outlined(page: Page, region: Region, fallback: Points) -> Region:
@@ -87,8 +100,20 @@ def _outlined(page: Page, region: Region, fallback: Points) -> Region:
     return replace(region, polygon=polygon, regions=regions)
 
 
-def _with_words(line: Line, number: int, fallback: Points | None) -> Line:
-    name, polygon = line.markup.name or f"line{number}", line.polygon or line.baseline or fallback
+def with_names(page: Page) -> Page:
+    names = UniqueNames()
+    for zones in (walk(page.regions), page.lines):
+        for zone in zones:
+            names.claim(zone.markup.name)
+    lines = (
+        x if x.markup.name else replace(x, markup=replace(x.markup, name=names.claim(f"line{n}")))
+        for n, x in enumerate(page.lines, 1)
+    )
+    return replace(page, lines=tuple(lines))
+
+
+def _with_words(line: Line, fallback: Points | None) -> Line:
+    name, polygon = line.markup.name, line.polygon or line.baseline or fallback
     words = tuple(
         replace(
             word,
@@ -98,6 +123,4 @@ def _with_words(line: Line, number: int, fallback: Points | None) -> Line:
         for place, word in enumerate(line.transcription.words, 1)
     )
     text = replace(line.transcription, text=line.transcription.text or line.text or "", words=words)
-    return replace(
-        line, polygon=polygon, transcription=text, markup=replace(line.markup, name=name)
-    )
+    return replace(line, polygon=polygon, transcription=text)

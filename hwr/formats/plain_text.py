@@ -1,8 +1,17 @@
-"""The recognised text alone, a row for each line."""
+"""The text alone: a row for each line, or for each paragraph."""
 
+from hwr.document.blocks import Table, blocks
 from hwr.document.page import Page
 from hwr.formats.options import ExportOptions
 
 
 def render(page: Page, options: ExportOptions) -> bytes:
-    return "".join(f"{line.text or ''}\n" for line in page.lines).encode()
+    if not options.paragraphs:
+        return "".join(f"{line.text or ''}\n" for line in page.lines).encode()
+    texts = (
+        "\n".join("\t".join(cell.text for cell in row) for row in block.rows)
+        if isinstance(block, Table)
+        else block.text
+        for block in blocks(page, paragraphs=True)
+    )
+    return "".join(f"{text}\n\n" for text in texts).encode()

@@ -43,12 +43,24 @@ class Crop:
     frame: LineFrame
 
 
-def crop_line(page: Array, polygon: Array, baseline: Array | None) -> Crop:
-    """Cut out float[n, 2] `polygon`, which lies on the page, so that `baseline` becomes a row."""
+def crop_line(
+    page: Array,
+    polygon: Array,
+    baseline: Array | None,
+    turn: float = 0,
+    is_upside_down: bool = False,
+    flipped: bool = False,
+) -> Crop:
+    """Cut out float[n, 2] `polygon`, which lies on the page, so that `baseline` becomes a row.
+
+    Without a baseline, the line is turned clockwise by `turn` degrees. `is_upside_down` says how
+    to take one that runs leftwards. `flipped` adds half a turn to all that.
+    """
     if np.ptp(polygon, axis=0).min() < 2:
         raise InputError("has no area on the page")
-    guide = _oriented(baseline, polygon)
-    along = np.array([1.0, 0.0]) if guide is None else _direction(guide)
+    guide, angle = _oriented(baseline, polygon, is_upside_down), np.radians(turn)
+    along = np.array([np.cos(angle), -np.sin(angle)]) if guide is None else _direction(guide)
+    along = -along if flipped else along
     axes = _axes(along)
     outline = _subdivided(polygon) @ axes.T
     left = np.floor(outline[:, 0].min())
@@ -77,7 +89,7 @@ def check_line_size(height: int, width: int) -> None:
 def band_around(baseline: Array, spacing: float) -> Array:
     """Return a polygon for a line of which only the baseline is known."""
     along = _direction(baseline)
-    down = _axes(-along if _runs_leftwards(along) else along)[1] * spacing
+    down = _axes(-along if runs_leftwards(baseline) else along)[1] * spacing
     return np.vstack([baseline - _ASCENT * down, (baseline + _DESCENT * down)[::-1]])
 
 
@@ -86,7 +98,8 @@ def line_spacing(baselines: Sequence[Array]) -> float:
     spans = np.array([(line[:, 0].min(), line[:, 0].max()) for line in baselines])
     levels = np.array([line[:, 1].mean() for line in baselines])
     gaps = []
-    for (left, right), level in zip(spans, levels, strict=True):
+    step = len(baselines) // 200 + 1
+    for (left, right), level in zip(spans[::step], levels[::step], strict=True):
         distances = np.abs(levels - level)[(spans[:, 0] < right) & (spans[:, 1] > left)]
         if (distances > 4).any():
             gaps.append(distances[distances > 4].min())
@@ -106,26 +119,31 @@ def _direction(baseline: Array) -> Array:
     return chord / length if length else np.array([1.0, 0.0])
 
 
-def _runs_leftwards(along: Array) -> bool:
-    return bool(along[0] < -abs(along[1]))
+def runs_leftwards(baseline: Array) -> bool:
+    run, fall = baseline[-1] - baseline[0]
+    return bool(run < -abs(fall))
 
 
-def _oriented(baseline: Array | None, polygon: Array) -> Array | None:
+def share_above(baseline: Array, polygon: Array) -> float:
+    """How much of the outline's depth lies above the baseline, taken the way that it runs."""
+    axes = _axes(_direction(baseline))
+    outline, guide = _subdivided(polygon) @ axes.T, baseline @ axes.T
+    depths = outline[:, 1] - _bend(guide, outline[:, 0], smoothing=0)
+    return float(-depths[depths < 0].sum() / max(np.abs(depths).sum(), 1e-9))
+
+
+def _oriented(baseline: Array | None, polygon: Array, is_upside_down: bool) -> Array | None:
     """Return the baseline from the line's left end to its right, or None if it is no guide."""
     if baseline is None:
         return None
     if np.hypot(*(baseline[-1] - baseline[0])) < max(2, np.ptp(polygon[:, 0]) / 5):
         return None
-    along = _direction(baseline)
-    if not _runs_leftwards(along):
+    if not runs_leftwards(baseline):
         return baseline
-    # Drawn from right to left: an upside-down line has most of its outline below the baseline,
-    # while a line in a right-to-left script has not.
-    axes = _axes(along)
-    outline, guide = _subdivided(polygon) @ axes.T, baseline @ axes.T
-    depths = outline[:, 1] - _bend(guide, outline[:, 0], smoothing=0)
-    above, below = -depths[depths < 0].sum(), depths[depths > 0].sum()
-    return baseline if above > 1.5 * below else baseline[::-1]
+    # Drawn from right to left: an upside-down line has most of its outline on the far side of
+    # the baseline, while a line in a right-to-left script has not.
+    least = 0.4 if is_upside_down else 0.6
+    return baseline if share_above(baseline, polygon) > least else baseline[::-1]
 
 
 def _subdivided(polygon: Array, step: float = 4.0) -> Array:

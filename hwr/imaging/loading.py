@@ -4,12 +4,13 @@ import os
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import Image, ImageOps, ImageSequence, PngImagePlugin, UnidentifiedImageError
 
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
@@ -22,13 +23,27 @@ MAX_PIXELS = 175_000_000
 MAX_PAGES = 10_000
 
 # Pillow also opens formats that no scanner writes, one of them by running Ghostscript.
-_FORMATS = ("PNG", "JPEG", "TIFF", "JPEG2000", "WEBP", "BMP", "GIF", "PPM")
+_FORMATS = ("PNG", "JPEG", "TIFF", "JPEG2000", "WEBP", "BMP", "GIF", "PPM", "AVIF")
 # Pillow's decoders report damage in all these ways.
-_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, OverflowError)
+_DAMAGE = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    EOFError,
+    TypeError,
+    LookupError,
+    OverflowError,
+    RuntimeError,
+)
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
+_ORIENTATION = 0x0112
 
 # Pillow warns from 89 million pixels; MAX_PIXELS takes the place of that warning.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+# It also warns of odd tags, which do the pixels no harm.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
+# Its limit of 1 MB is less than the editing history or colour profile that some PNGs carry.
+PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, 32 << 20)
 
 
 def load_image(source: ImageSource, index: int = 0) -> Array:
@@ -48,7 +63,7 @@ def load_image(source: ImageSource, index: int = 0) -> Array:
 
 def load_scan(path: PathLike, index: int = 0) -> Image.Image:
     """Return a page as a viewer shows it: upright and opaque, in mode 1, L or RGB."""
-    if _is_pdf(path):
+    if is_pdf(path):
         from hwr.imaging import pdf
 
         return pdf.render_page(Path(path), index, MAX_PIXELS)
@@ -60,16 +75,20 @@ def load_scan(path: PathLike, index: int = 0) -> Image.Image:
 
 def page_indexes(path: Path) -> list[int]:
     """Return the `index` of each page in a file, without a TIFF's thumbnails."""
-    if _is_pdf(path):
+    if is_pdf(path):
         from hwr.imaging import pdf
 
         indexes = list(range(min(pdf.count_pages(path), MAX_PAGES + 1)))
-    elif path.suffix.lower() in (".tif", ".tiff"):
+    elif _head(path).startswith((b"II", b"MM")) or path.suffix.lower() in (".tif", ".tiff"):
         with _open(path) as image:
             frames = zip(range(MAX_PAGES + 1), ImageSequence.Iterator(image), strict=False)
             kinds = [frame.getexif().get(_SUBFILE_TYPE, 0) for _, frame in frames]
             indexes = [i for i, kind in enumerate(kinds) if not kind & _THUMBNAIL_OR_MASK] or [0]
-    else:
+    elif _head(path).startswith((b"GIF", b"RIFF", b"\x89PNG")) or _is_heif(_head(path)):
+        indexes = [0]
+        with suppress(InputError), _open(path) as image:  # Damage is reported when it is read.
+            indexes = list(range(min(getattr(image, "n_frames", 1), MAX_PAGES + 1)))
+    else:  # The further pictures in a camera's JPEG are previews.
         return [0]
     if len(indexes) > MAX_PAGES:
         raise InputError(f"{path}: has more than the limit of {MAX_PAGES:,} pages")
@@ -78,7 +97,7 @@ def page_indexes(path: Path) -> list[int]:
 
 def size_in_inches(path: Path, index: int = 0) -> tuple[float, float] | None:
     """Return the page's width and height, if the file states a resolution."""
-    if _is_pdf(path):
+    if is_pdf(path):
         from hwr.imaging import pdf
 
         return pdf.size_in_inches(path, index)
@@ -88,12 +107,41 @@ def size_in_inches(path: Path, index: int = 0) -> tuple[float, float] | None:
         if not (across > 72.5 and down > 72.5):
             return None
         width, height = image.width / across, image.height / down
-        turned = image.format != "TIFF" and image.getexif().get(0x0112) in (5, 6, 7, 8)
+        turned = image.format != "TIFF" and image.getexif().get(_ORIENTATION) in (5, 6, 7, 8)
         return (height, width) if turned else (width, height)
 
 
-def _is_pdf(path: PathLike) -> bool:
+def exif_orientation(path: Path, index: int = 0) -> int:
+    """How `load_scan` turned or mirrored the stored pixels, as EXIF numbers it; 1 if it did not."""
+    if is_pdf(path):
+        return 1
+    with _open(path, index) as image:
+        if image.format == "PNG" and "exif" not in image.info:  # Looking further would decode it.
+            return 1
+        stated = image.info.get("original_orientation") or image.getexif().get(_ORIENTATION)
+        return int(stated) if stated and stated in range(1, 9) else 1
+
+
+def is_pdf(path: PathLike) -> bool:
     return os.fspath(path).lower().endswith(".pdf")
+
+
+def _head(path: Path) -> bytes:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(12)
+    return b""
+
+
+def _is_heif(head: bytes) -> bool:
+    return head[4:8] == b"ftyp" and not head[8:].startswith(b"avi")
+
+
+@cache
+def _heif_format() -> str:
+    import pi_heif
+
+    pi_heif.register_heif_opener()
+    return "HEIF"
 
 
 @contextmanager
@@ -114,8 +162,9 @@ def _reading(name: PathLike) -> Iterator[None]:
 @contextmanager
 def _open(path: PathLike, index: int = 0) -> Iterator[Image.Image]:
     with _reading(path), Path(path).open("rb") as file:
-        image = Image.open(file, formats=_FORMATS)
-        if index:
+        is_heif = _is_heif(file.peek(12)[:12])
+        image = Image.open(file, formats=("AVIF", _heif_format()) if is_heif else _FORMATS)
+        if index or is_heif:
             image.seek(index)
         if image.width * image.height > MAX_PIXELS:
             raise _too_large(path)

@@ -1,8 +1,10 @@
 """Pages of a PDF as images."""
 
+import math
 import threading
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pypdfium2 as pdfium
@@ -33,7 +35,7 @@ def render_page(path: Path, index: int, max_pixels: int) -> Image.Image:
         page = document[index]
         area = page.get_width() * page.get_height()
         # PDFium rounds the size up, and one pixel too many would blur the whole scan.
-        scale = _pixels_per_point(page, area) * (1 - 1e-5)
+        scale = _pixels_per_point(page, area, _mask_gains(path, index)) * (1 - 1e-5)
         if not 1 <= area * scale**2 <= max_pixels:
             raise InputError(
                 f"{path}: page {index + 1} is empty or exceeds the limit of {max_pixels:,} pixels"
@@ -44,20 +46,48 @@ def render_page(path: Path, index: int, max_pixels: int) -> Image.Image:
         return image
 
 
-def _pixels_per_point(page: pdfium.PdfPage, area: float) -> float:
-    scales = []
+def _pixels_per_point(
+    page: pdfium.PdfPage, area: float, gains: dict[tuple[int, int], float]
+) -> float:
+    """The finest scale among the scan's parts, which may be strips, tiles or layers."""
+    shares, scales = Counter[int](), dict[int, float]()
     for picture in page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
         matrix, container = picture.get_matrix(), picture.container
         while container is not None:
             matrix, container = matrix.multiply(container.get_matrix()), container.container
-        covered = abs(matrix.a * matrix.d - matrix.b * matrix.c)
-        # Smaller pictures are logos and stamps.
-        if covered > area / 10:
-            width, height = picture.get_px_size()
-            scales.append((width * height / covered) ** 0.5)
+        covered, size = abs(matrix.a * matrix.d - matrix.b * matrix.c), picture.get_px_size()
+        if covered and all(size):
+            # A fax's pixels are not square.
+            sides = math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
+            scale = max(size[0] / sides[0], size[1] / sides[1]) * gains.get(size, 1)
+            kind = round(20 * math.log(scale))
+            is_ink_alone = picture.get_metadata().bits_per_pixel == 1
+            shares[kind] += covered / area * (10 if is_ink_alone else 1)
+            scales.setdefault(kind, scale)
+    # Smaller pictures are logos and stamps.
+    large = (scales[kind] for kind, share in shares.items() if share > 0.1)
     # Anything coarser is a background, as under notes written on a tablet.
-    scans = (scale for scale in scales if scale * POINTS_PER_INCH >= _LOWEST_DPI)
+    scans = (scale for scale in large if scale * POINTS_PER_INCH >= _LOWEST_DPI)
     return max(scans, default=_DPI_WITHOUT_SCAN / POINTS_PER_INCH)
+
+
+def _mask_gains(path: Path, index: int) -> dict[tuple[int, int], float]:
+    """By a picture's size, how much finer its mask is. Libraries keep the ink there, in a layer
+    that PDFium draws but does not describe."""
+    import pikepdf
+
+    gains = {}
+    with (
+        suppress(
+            pikepdf.PikepdfError, OSError, LookupError, ArithmeticError, AttributeError, TypeError
+        ),
+        pikepdf.open(path) as file,
+    ):
+        for picture in file.pages[index].get_images().values():
+            if isinstance(mask := picture.get("/Mask") or picture.get("/SMask"), pikepdf.Stream):
+                size = int(picture.Width), int(picture.Height)
+                gains[size] = max(int(mask.Width) / size[0], 1)
+    return gains
 
 
 @contextmanager

@@ -7,16 +7,17 @@ import struct
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from hwr.document.page import Page
 from hwr.document.shapes import Box
 from hwr.indexing.records import LETTER, Spot, SpottedLine
 from hwr.support.errors import InputError
-from hwr.support.files import check_writable, relative_path
+from hwr.support.files import check_writable, relative_path, sampled_digest
 from hwr.support.version import VERSION
 
 APPLICATION_ID = int.from_bytes(b"hwrx")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LIKELY = 0.01
 """Only terms that reach this probability somewhere stand in for a query that is spelled alike."""
 
@@ -39,6 +40,8 @@ CREATE TABLE IF NOT EXISTS spots (
 CREATE TABLE IF NOT EXISTS terms (
     term TEXT PRIMARY KEY, count INTEGER NOT NULL, best REAL NOT NULL
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS images (image BLOB PRIMARY KEY, digest TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS waiting (source BLOB PRIMARY KEY) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS pages_by_stop ON pages (stop);
 CREATE INDEX IF NOT EXISTS lines_by_page ON lines (page);
 CREATE INDEX IF NOT EXISTS spots_by_term ON spots (term, probability DESC);
@@ -58,9 +61,9 @@ def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
             raise InputError(f"{path}: no such file; `hwr index` makes an index")
         check_writable(path)
     # Even a search opens it for writing if it may, to undo the half page of a killed run.
-    uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+    # It is named by its path, since SQLite takes no URI of a network share.
     try:
-        with closing(sqlite3.connect(uri, timeout=_WAIT_SECONDS, uri=True)) as connection:
+        with closing(sqlite3.connect(path.absolute(), timeout=_WAIT_SECONDS)) as connection:
             connection.execute("PRAGMA trusted_schema = OFF")
             if create and not _pragma(connection, "page_count") and not path.stat().st_size:
                 connection.executescript(_SCHEMA)
@@ -71,6 +74,8 @@ def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
                     f"{path}: has index format {version}; this is hwr {VERSION}, which reads "
                     f"formats up to {FORMAT_VERSION}. Upgrade hwr."
                 )
+            if create and version < FORMAT_VERSION:
+                connection.executescript(_SCHEMA)
             yield connection
     except sqlite3.Error as error:
         raise InputError(f"{path}: cannot be used as an index: {error}") from error
@@ -80,30 +85,67 @@ def _pragma(connection: sqlite3.Connection, name: str) -> int:
     return int(connection.execute(f"PRAGMA {name}").fetchone()[0])
 
 
-def source_of(page: Page, folder: Path) -> bytes:
-    """What an index in `folder` knows a page by, however its path was typed."""
-    image = page.image or page.lines[0].image
-    name = relative_path(image, folder) if image else page.id
-    return os.fsencode(f"{name}#{page.image_index}")
+class StoredPage(NamedTuple):
+    digest: str
+    images: list[tuple[str, int]]
+    """Each one's path, and the page's index in it."""
 
 
-def digests(connection: sqlite3.Connection) -> dict[bytes, str]:
-    return dict(connection.execute("SELECT source, digest FROM pages"))
+def stored_pages(connection: sqlite3.Connection) -> dict[str, StoredPage]:
+    """By key. Format 1 knew a page by its first image, with `#` and the index."""
+    pages: dict[str, StoredPage] = {}
+    for source, digest, image, index in connection.execute(
+        "SELECT DISTINCT source, digest, image, image_index "
+        "FROM pages LEFT JOIN lines ON page = pages.id"
+    ):
+        images = pages.setdefault(os.fsdecode(source), StoredPage(digest, [])).images
+        images += [] if image is None else [(os.fsdecode(image), index)]
+    return pages
+
+
+def waiting_keys(connection: sqlite3.Connection) -> list[str]:
+    """Of the pages that a run meant to add, and did not."""
+    if _pragma(connection, "user_version") < 2:
+        return []
+    return [os.fsdecode(source) for (source,) in connection.execute("SELECT source FROM waiting")]
+
+
+def image_digest(connection: sqlite3.Connection, image: bytes) -> str:
+    if _pragma(connection, "user_version") < 2:
+        return ""
+    row = connection.execute("SELECT digest FROM images WHERE image = ?", (image,)).fetchone()
+    return str(row[0]) if row else ""
+
+
+def prepare(connection: sqlite3.Connection, removed: Sequence[str], waiting: Sequence[str]) -> None:
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        for source in map(os.fsencode, removed):
+            _remove_page(connection, source)
+            connection.execute("DELETE FROM waiting WHERE source = ?", (source,))
+        rows = ((os.fsencode(key),) for key in waiting)
+        connection.executemany("INSERT OR IGNORE INTO waiting VALUES (?)", rows)
 
 
 def store_page(
     connection: sqlite3.Connection,
     folder: Path,
+    key: str,
     page: Page,
     digest: str,
     lines: Sequence[SpottedLine],
+    replaced: Sequence[str] = (),
 ) -> None:
-    """Write a page, in place of an earlier reading of it, in one transaction."""
-    source = source_of(page, folder)
+    """Write a page, in place of earlier readings of it, in one transaction."""
+    source = os.fsencode(key)
     images = {line.id: line.image for line in page.lines}
     with connection:
         connection.execute("BEGIN IMMEDIATE")
-        _remove_page(connection, source)
+        for old in (key, *replaced):
+            _remove_page(connection, os.fsencode(old))
+        connection.execute("DELETE FROM waiting WHERE source = ?", (source,))
+        states = [(os.fsencode(relative_path(i, folder)), sampled_digest(i)) for i in page.images]
+        connection.executemany("INSERT OR REPLACE INTO images VALUES (?, ?)", states)
         [last] = connection.execute("SELECT max(stop) FROM pages").fetchone()
         start = (last or 0) + _BETWEEN_PAGES
         stop = start + sum(line.length for line in lines)

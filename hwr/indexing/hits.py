@@ -1,6 +1,6 @@
 """What a search of an index returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from hwr.document.shapes import Box
@@ -18,6 +18,8 @@ class HitPart:
     box: Box
     transcript: str
     """The best reading of the whole line, which need not hold the query."""
+    image_digest: str = field(default="", repr=False)
+    """Shows whether the image is still the one that was indexed."""
 
 
 @dataclass(frozen=True)

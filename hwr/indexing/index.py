@@ -1,27 +1,24 @@
 """A searchable index of handwriting."""
 
+import logging
+import os
+import sqlite3
 import struct
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from hwr.indexing.database import opened
+from hwr.indexing.database import opened, waiting_keys
+from hwr.indexing.expressions import parse
 from hwr.indexing.hits import Hit
-from hwr.indexing.querying import Query, find
-from hwr.indexing.terms import WORD
+from hwr.indexing.querying import Accepts, find
+from hwr.indexing.records import IndexingResult
 from hwr.support.errors import InputError
-from hwr.support.files import PathLike, Paths
-from hwr.support.text import normalize
+from hwr.support.files import PathLike, Paths, file_digest, listed, relative_path
+from hwr.support.text import counted
 
-
-@dataclass(frozen=True)
-class IndexingResult:
-    pages: int
-    """How many were read."""
-    lines: int
-    unchanged: int
-    """How many pages the index had already."""
-    problems: tuple[str, ...]
+log = logging.getLogger(__name__)
 
 
 class Index:
@@ -37,19 +34,33 @@ class Index:
         model: PathLike | None = None,
         language: str = "auto",
         layout: Literal["auto", "line", "page"] = "auto",
+        finder: PathLike = "learned",
+        corrections: Paths = (),
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> IndexingResult:
         """Read the pages that are new, have changed, or were read with another model.
 
+        A person's text is indexed as certain, and `corrections` count as that.
         Each page is saved as it is done, so the same call resumes an interrupted one.
         """
         # A search should not wait for the recogniser to load.
-        from hwr.indexing.building import add_pages
+        from hwr.indexing.building import add_pages, pages_to_index
+        from hwr.indexing.spotting import Spotter
+        from hwr.model.catalogue import model_path
+        from hwr.model.file import load_model
+        from hwr.recognition.cutting import Cutter
 
-        return IndexingResult(
-            *add_pages(self.path, inputs, model, language, layout, jobs, scheduler)
-        )
+        pages, problems = pages_to_index(inputs, corrections)
+        for problem in problems:
+            log.warning("%s", problem)
+        if not pages:
+            return IndexingResult(0, 0, 0, tuple(problems))
+        loaded = load_model(model).in_language(language)
+        cutter = Cutter(layout, finder, loaded.optical)
+        recipe = f"{file_digest(model_path(model))} {language} {cutter.recipe}"
+        result = add_pages(self.path, pages, Spotter(loaded, cutter), recipe, jobs, scheduler)
+        return replace(result, problems=(*problems, *result.problems))
 
     def search(
         self,
@@ -60,21 +71,59 @@ class Index:
         prefix: bool = False,
         match_case: bool = False,
         match_accents: bool = False,
+        within: Paths = (),
     ) -> list[Hit]:
         """Return the likeliest places of a word or phrase, best first. Punctuation is ignored.
 
+        query: `Mont*` is any word that begins so, and `Monterey~` also its near spellings.
+            `A OR B` finds either, and `A AND B` both where they are on one page.
         prefix: the query's last word may go on.
+        within: only pages in these folders or files are searched.
         """
         if limit is not None and limit < 1:
             raise InputError(f"the limit must be at least 1, not {limit}")
         if not 0 <= min_probability <= 1:
             raise InputError(f"a probability lies between 0 and 1, as {min_probability} does not")
-        words = WORD.findall(normalize(query))
+        groups, folder = parse(query, prefix, match_case, match_accents), self.path.resolve().parent
         with opened(self.path) as connection:
-            if not words:
-                return []
-            parsed = Query(words, prefix, match_case, match_accents)
+            if not connection.execute("SELECT 1 FROM pages").fetchone():
+                raise InputError(f"{self.path}: holds no pages; run `hwr index` again")
+            if waiting := len(waiting_keys(connection)):
+                log.warning(
+                    "%s: lacks %s that `hwr index` did not finish",
+                    self.path,
+                    counted(waiting, "page"),
+                )
+            accepts = _filter(connection, folder, listed(within))
             try:
-                return find(connection, self.path.resolve().parent, parsed, limit, min_probability)
+                return (
+                    find(connection, folder, groups, limit, min_probability, accepts)
+                    if groups
+                    else []
+                )
             except (AttributeError, TypeError, ValueError, struct.error) as error:
                 raise InputError(f"{self.path}: is a damaged index ({error})") from error
+
+
+def _filter(connection: sqlite3.Connection, folder: Path, places: list[PathLike]) -> Accepts:
+    if not places:
+        return lambda _: True
+
+    def spelled(path: PathLike) -> str:
+        return os.path.normcase(os.path.normpath(folder / path)).rstrip(os.sep) + os.sep
+
+    sql = "SELECT DISTINCT page, source, image FROM lines JOIN pages ON pages.id = page"
+    files = [
+        (page, spelled(os.fsdecode(name).partition("\0")[0]))
+        for page, *names in connection.execute(sql)
+        for name in names
+    ]
+    pages: set[int] = set()
+    for place in places:
+        # As it is typed from here, or as it lies beside the index.
+        starts = spelled(relative_path(Path(place), folder)), spelled(place)
+        if not (found := {page for page, path in files if path.startswith(starts)}):
+            raise InputError(f"{place}: none of the indexed pages lies there")
+        pages |= found
+    sql = "SELECT page FROM lines WHERE id = ?"
+    return cache(lambda line: connection.execute(sql, (line,)).fetchone()[0] in pages)

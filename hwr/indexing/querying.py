@@ -5,8 +5,10 @@ import heapq
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, product
+from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +16,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from hwr.document.shapes import Box
-from hwr.indexing.database import LIKELY, unpack_boxes, unpack_forms
+from hwr.indexing.database import LIKELY, image_digest, unpack_boxes, unpack_forms
 from hwr.indexing.hits import Hit, HitPart
 from hwr.indexing.records import LETTER, SLACK
 from hwr.indexing.terms import fold
@@ -24,14 +26,17 @@ _COLUMNS = "start, term, stop, probability, forms, line, boxes"
 _SIMILAR_LENGTHS = range(4, 50)
 _LETTERS_PER_EDIT = 3
 _MOST_EDITS = 3
-_EDIT_FACTOR = 0.01
+_EDIT_FACTOR, _ASKED_EDIT_FACTOR = 0.01, 0.8
+_MOST_NEAR_SPELLINGS = 30
 
 
 @dataclass(frozen=True)
 class Query:
     words: Sequence[str]
-    prefix: bool = False
-    """Whether the last word may go on."""
+    open_ended: frozenset[int] = frozenset()
+    """The places of the words that may go on."""
+    near: frozenset[int] = frozenset()
+    """Of those whose near spellings count almost as much as they do."""
     match_case: bool = False
     match_accents: bool = False
 
@@ -51,7 +56,7 @@ class Query:
         return self.match_case or self.match_accents
 
     def _is_open(self, index: int) -> bool:
-        return self.prefix and index == len(self.words) - 1
+        return index in self.open_ended
 
 
 class _Found(NamedTuple):
@@ -92,22 +97,82 @@ class _Ranking:
         return [self._by_start[start] for _, start in self._order[: self._limit]]
 
 
+Accepts = Callable[[int], bool]
+"""Whether a line, by its number in the index, is among those that are searched."""
+
+
 def find(
-    connection: sqlite3.Connection, folder: Path, query: Query, limit: int | None, least: float
+    connection: sqlite3.Connection,
+    folder: Path,
+    groups: Sequence[Sequence[Query]],
+    limit: int | None,
+    least: float,
+    accepts: Accepts,
 ) -> list[Hit]:
-    """Go through the spots of the rarest word, likeliest first, until none can enter the list."""
+    """Hits of any query, on pages that have a query of every group.
+
+    With several groups, a hit is no likelier than the best hit on its page of any other group.
+    """
     connection.execute("BEGIN")  # One view of the file, though another run adds to it.
-    ranking = _Ranking(limit, least)
+    rankings = [_Ranking(limit if len(groups) == 1 else None, least) for _ in groups]
+    for group, ranking in zip(groups, rankings, strict=True):
+        for query, weight in (pair for given in group for pair in _spellings(connection, given)):
+            _rank(connection, query, weight, least, accepts, ranking)
+    found = rankings[0].ranked() if len(groups) == 1 else _on_shared_pages(connection, rankings)
+    return [_hit(connection, folder, *item) for item in found[:limit]]
+
+
+def _on_shared_pages(
+    connection: sqlite3.Connection, rankings: Sequence[_Ranking]
+) -> list[tuple[float, list[_Found]]]:
+    by_page: dict[int, list[list[tuple[float, list[_Found]]]]] = {}
+    for number, ranking in enumerate(rankings):
+        for item in ranking.ranked():
+            [page] = connection.execute(
+                "SELECT page FROM lines WHERE id = ?", (item[1][0].line,)
+            ).fetchone()
+            by_page.setdefault(page, [[] for _ in rankings])[number].append(item)
+    found = [
+        (min(probability, *(group[0][0] for group in groups)), phrase)
+        for groups in by_page.values()
+        if all(groups)
+        for probability, phrase in chain(*groups)
+    ]
+    return sorted(found, key=lambda item: (-item[0], item[1][0].start))
+
+
+def _spellings(connection: sqlite3.Connection, query: Query) -> Iterator[tuple[Query, float]]:
+    """The query itself, and with each word that has a tilde spelled in other ways."""
+    choices = []
+    for index, word in enumerate(query.words):
+        others = (
+            _similar(connection, fold(word), 0.5, _ASKED_EDIT_FACTOR) if index in query.near else []
+        )
+        choices.append([(word, 1.0), *((term, weight) for term, _, weight in others)])
+    most = max(round(_MOST_NEAR_SPELLINGS ** (2 / (len(query.near) + 1))), 1)
+    for chosen in product(*(words[:most] for words in choices)):
+        yield replace(query, words=[word for word, _ in chosen]), prod(w for _, w in chosen)
+
+
+def _rank(
+    connection: sqlite3.Connection,
+    query: Query,
+    share: float,
+    least: float,
+    accepts: Accepts,
+    ranking: _Ranking,
+) -> None:
+    """Go through the spots of the rarest word, likeliest first, until none can enter the list."""
     anchor = _rarest(connection, query)
     for term, best, weight in _candidates(connection, query, anchor, least):
-        if not ranking.admits(best * weight):
+        if not ranking.admits(best * weight * share):
             break
         for row in _spots(connection, query, anchor, term, least):
-            if not ranking.admits(row[3] * weight):
+            if not ranking.admits(row[3] * weight * share):
                 break
-            if phrase := _phrase(connection, query, anchor, _read(row, query, anchor, weight)):
+            found = _read(row, query, anchor, weight * share)
+            if accepts(found.line) and (phrase := _phrase(connection, query, anchor, found)):
                 ranking.add(phrase)
-    return [_hit(connection, folder, *item) for item in ranking.ranked()]
 
 
 def _rarest(connection: sqlite3.Connection, query: Query) -> int:
@@ -128,26 +193,26 @@ def _candidates(
         "ORDER BY best DESC",
         (first, last, least),
     )
-    is_literal = query.is_strict or first != last or first.isdigit()
-    similar = [] if is_literal else _similar(connection, first, least)
+    is_literal = query.is_strict or first != last or first.isdigit() or query.near
+    similar = [] if is_literal else _similar(connection, first, least, _EDIT_FACTOR)
     return heapq.merge(rows, similar, key=lambda candidate: -candidate[1] * candidate[2])
 
 
 def _similar(
-    connection: sqlite3.Connection, term: str, least: float
+    connection: sqlite3.Connection, term: str, least: float, factor: float
 ) -> list[tuple[str, float, float]]:
     """Terms spelled almost alike. They find the words that the lattices lack, such as names."""
-    if len(term) not in _SIMILAR_LENGTHS:
+    if len(term) not in _SIMILAR_LENGTHS and (factor == _EDIT_FACTOR or len(term) != 3):
         return []
     edits = min((len(term) + 1) // _LETTERS_PER_EDIT, _MOST_EDITS)
-    while edits and _EDIT_FACTOR**edits < least:
+    while edits and factor**edits < least:
         edits -= 1
     if not edits:
         return []
     terms = _variants(connection, term) if edits == 1 else _about_as_long(connection, term, edits)
     near = process.extract(term, terms, scorer=Levenshtein.distance, score_cutoff=edits, limit=None)
     sql = "SELECT term, best, ? FROM terms WHERE term = ?"
-    rows = [connection.execute(sql, (_EDIT_FACTOR**d, t)).fetchone() for t, d, _ in near if d]
+    rows = [connection.execute(sql, (factor**d, t)).fetchone() for t, d, _ in near if d]
     return sorted(rows, key=lambda row: -row[1] * row[2])
 
 
@@ -251,6 +316,15 @@ def _hit(
         left, top, right, bottom = zip(*members, strict=True)
         box = min(left), min(top), max(right), max(bottom)
         path = Path(os.path.normpath(folder / os.fsdecode(image)))
-        parts.append(HitPart(os.fsdecode(name), path, image_index, box, transcript))
+        parts.append(
+            HitPart(
+                os.fsdecode(name),
+                path,
+                image_index,
+                box,
+                transcript,
+                image_digest(connection, image),
+            )
+        )
     text = " ".join(found.text for found in phrase)
     return Hit(text, probability, os.fsdecode(page), tuple(parts))

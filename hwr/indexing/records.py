@@ -1,5 +1,6 @@
 """What goes into an index."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from hwr.document.shapes import Box
@@ -38,3 +39,14 @@ class SpottedLine(NamedTuple):
 class SpottedPage(NamedTuple):
     lines: list[SpottedLine]
     problems: list[str]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class IndexingResult:
+    pages: int
+    """How many were read."""
+    lines: int
+    unchanged: int
+    """How many pages the index had already."""
+    problems: tuple[str, ...]

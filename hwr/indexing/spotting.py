@@ -8,22 +8,24 @@ from itertools import pairwise
 
 import numpy as np
 
+from hwr.aligning.boxing import Boxer
 from hwr.decoder.search import SearchResult
-from hwr.document.page import Page
+from hwr.document.page import Line, Page
+from hwr.document.transcription import Word
 from hwr.indexing.posteriors import LEAST_PROBABILITY, Stretch, stretches, words_in
 from hwr.indexing.records import LETTER, SLACK, Spot, SpottedLine, SpottedPage
-from hwr.indexing.terms import fold
+from hwr.indexing.terms import WORD, fold
 from hwr.model.model import Model
 from hwr.recognition.cutting import Cutter
 from hwr.recognition.reader import Reader
+from hwr.recognition.scoring import ScoredLine
 from hwr.recognition.transcribing import SearchedLine
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
-from hwr.support.text import is_right_to_left, logical_order
+from hwr.support.text import HYPHENS, is_right_to_left, logical_order
 
 _POSTERIOR_SCALE = 0.6
 """In units of 1 / lm_scale. Flat posteriors give a voice to words that are far behind."""
-_HYPHENS = frozenset("-‐‑¬=⸗\xad")
 _BREAK_WITHOUT_HYPHEN = 0.1
 _LEAST_BROKEN = 2e-3
 
@@ -31,15 +33,30 @@ _LEAST_BROKEN = 2e-3
 class Spotter:
     def __init__(self, model: Model, cutter: Cutter) -> None:
         self._reader, self._cutter = Reader(model), cutter
+        self._boxer = Boxer(model)
 
     def spot_page(self, page: Page) -> SpottedPage:
         if page.image is None and not all(line.image for line in page.lines):
             raise InputError(f"{page.id}: has no image file for hits to point to")
         cut = self._cutter.cut_page(page)
-        lines = [_spot_line(line) for _, line in self._reader.search_page(cut) if line]
+        lines = []
+        for line, searched in self._reader.search_page(cut):
+            if line.is_by_person and line.text:
+                scored = searched and ScoredLine(searched.prepared, searched.scores)
+                lines.append(_typed_line(line, self._boxer.words(line, scored)))
+            elif searched and not line.is_by_person:
+                lines.append(_spot_line(searched))
         for above, below in pairwise(lines):
             above.spots.extend(list(broken_words(above, below)))
-        return SpottedPage(lines, cut.problems)
+        return SpottedPage(lines, cut.problems, cut.warnings)
+
+
+def _typed_line(line: Line, words: Sequence[Word]) -> SpottedLine:
+    spots, at, text = [], 0, line.text or ""
+    for word in words:
+        for form in WORD.findall(word.text):
+            spots.append(Spot(fold(form), at, at := at + LETTER * len(form), {form: 1.0}, word.box))
+    return SpottedLine(line.id, text, at, float(text[-1:] in HYPHENS), spots)
 
 
 def _spot_line(line: SearchedLine) -> SpottedLine:
@@ -64,7 +81,7 @@ def _spot_line(line: SearchedLine) -> SpottedLine:
     hyphen = sum(
         stretch.probability
         for stretch in found
-        if stretch.text in _HYPHENS
+        if stretch.text in HYPHENS
         and min(positions[stretch.start], positions[stretch.stop]) >= length - SLACK - LETTER
     )
     return SpottedLine(line.prepared.cut.line.id, transcript, length, min(hyphen, 1.0), spots)

@@ -5,7 +5,9 @@ from functools import lru_cache
 
 import regex
 
-WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*")
+from hwr.support.text import ATTACHED, LETTER
+
+WORD = regex.compile(f"[{LETTER}][{LETTER}{ATTACHED}]*")
 
 _MARKS = regex.compile(r"[\p{Mn}\u200c\u200d]")
 # Unicode does not take these apart, but a keyboard without them does.

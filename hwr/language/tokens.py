@@ -12,11 +12,11 @@ import numpy as np
 import regex
 
 from hwr.support.arrays import Array
-from hwr.support.text import graphemes
+from hwr.support.text import ATTACHED, LETTER, graphemes
 
-_LETTER = r"[\p{L}\p{N}\p{M}]"
-_ATTACHED = r"[\p{M}\u200c\u200d]"
-_INSIDE = r"[\p{L}\p{N}\p{M}\u200c\u200d]"
+_LETTER = rf"[{LETTER}\p{{M}}]"
+_ATTACHED = f"[{ATTACHED}]"
+_INSIDE = f"[{LETTER}{ATTACHED}]"
 _FINAL_S = rf"['’]s(?!{_INSIDE})"
 _RUN = rf"{_LETTER}{_INSIDE}*"
 _TOKEN = rf"{_RUN}(?:(?!{_FINAL_S})['’]{_RUN})*|{_FINAL_S}|(?:\.+|[^ ]){_ATTACHED}*"
@@ -85,7 +85,12 @@ class Spacing:
         towards the product of what each side prefers beside any neighbour.
         """
         ids = {LETTERS: 0}
-        classes = [ids.setdefault(_spacing_class(grapheme), len(ids)) for grapheme in alphabet]
+        # A model of format 2 took some letters for signs, and has counted them as such.
+        signs = {sign.strip() for pair in self.counts for sign in pair}
+        names = (
+            grapheme if grapheme in signs else _spacing_class(grapheme) for grapheme in alphabet
+        )
+        classes = [ids.setdefault(name, len(ids)) for name in names]
         as_left: dict[str, Array] = defaultdict(lambda: np.ones(2))
         as_right: dict[str, Array] = defaultdict(lambda: np.ones(2))
         for (left, right), seen in self.counts.items():

@@ -1,63 +1,47 @@
 """From a page's record to the pixels of its lines."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
 
-import cv2
-import numpy as np
-
 from hwr.document.page import Line, Page, Region, walk
-from hwr.document.shapes import Points
-from hwr.imaging.cropping import LineFrame, band_around, check_line_size, crop_line, line_spacing
+from hwr.imaging.cropping import check_line_size
 from hwr.imaging.loading import load_image
 from hwr.imaging.pictures import unpack_picture
-from hwr.segmenting.classic.finder import find_lines
+from hwr.model.model import OpticalModel
+from hwr.recognition.cuts import CutLine, CutPage
+from hwr.recognition.fitting import upright, widened
+from hwr.recognition.legibility import CLEAR, MARGIN, POOR, legibility, sample
+from hwr.recognition.placed import cut_lines
+from hwr.segmenting.finders import Finder, find_turned, finder_path, load_finder, quarters_to_level
 from hwr.segmenting.single import is_single_line
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
+from hwr.support.files import PathLike, file_digest
+from hwr.support.text import is_right_to_left
 
 BareImage = Literal["auto", "line", "page"]
 """What an image without a layout file is taken for. Users give it as `--layout`."""
-Finder = Callable[[Array], list[tuple[Points, Points]]]
-"""From uint8[H, W] to each line's outline and baseline, in reading order."""
 
-# Rescaling rounds each side to whole pixels; a larger change of shape is a crop or a turn.
-_SHAPE_TOLERANCE = 0.03
-# Bounds the memory that a small XML file can claim. Real pages stay below 3.
-_MAX_OVERLAP = 20
-
-
-@dataclass(frozen=True)
-class CutLine:
-    line: Line
-    """With its coordinates in pixels of the page's image."""
-    pixels: Array
-    """uint8[h, w], straightened along the baseline."""
-    mask: Array | None = None
-    """bool[h, w], true inside the line's polygon. The pixels outside are the page's own."""
-    baseline_row: float | None = None
-    frame: LineFrame | None = None
-    """None when the line is a whole image."""
-
-    def to_page(self, points: Array) -> Array:
-        """Map float[n, 2] from (column, row) of `pixels` to (x, y) of the image that was read."""
-        return np.asarray(points, float) if self.frame is None else self.frame.to_page(points)
-
-
-@dataclass
-class CutPage:
-    page: Page
-    lines: list[CutLine] = field(default_factory=list)
-    size: tuple[int, int] | None = None
-    """Width and height of the image; None if it is unreadable or the lines have several."""
-    problems: list[str] = field(default_factory=list)
+_LINES_OF_A_SURE_PAGE = 5
 
 
 @dataclass(frozen=True)
 class Cutter:
     bare_image: BareImage = "auto"
-    finder: Finder = find_lines
+    finder: PathLike | Finder = "learned"
+    optical: OpticalModel | None = field(default=None, repr=False)
+    """Tells which way up a page is, and in which direction its columns are read."""
+
+    def __post_init__(self) -> None:
+        if self.finder not in ("learned", "classic") and not callable(self.finder):
+            object.__setattr__(self, "_digest", file_digest(finder_path(self.finder) or Path()))
+            object.__setattr__(self, "finder", load_finder(self.finder))
+
+    @property
+    def recipe(self) -> str:
+        """Differs whenever the lines that it finds may."""
+        return f"{self.bare_image} {getattr(self, '_digest', self.finder)}"
 
     def cut_page(self, page: Page) -> CutPage:
         """Return the page's lines in reading order, and a problem for each that cannot be had."""
@@ -71,27 +55,90 @@ class Cutter:
     def cut_pixels(self, page: Page, grey: Array) -> CutPage:
         """`grey` is the page's image, uint8[H, W]."""
         if page.lines:
-            return _cut_lines(page, grey, _in_pixels(page, grey).lines)
+            return self._cut_layout(upright(page, grey), grey)
         kind = "page" if page.layout else self.bare_image
-        if kind == "line" or (kind == "auto" and is_single_line(grey)):
+        # Telling a line from a page is slow, and needless once many lines have been found.
+        is_wide = grey.shape[1] > 3 * len(grey) or len(grey) < 200
+        if kind == "line" or (kind == "auto" and is_wide and is_single_line(grey)):
             return CutPage(page, [_whole(Line(page.id), grey)], _size(grey))
-        prefix = f"{page.id}-" if page.number_in_file else f"{page.id}#"
-        regions = list(walk(page.scaled_to(_size(grey)).regions))
-        lines = [
-            Line(f"{prefix}line{n}", None, None, polygon, baseline, region=_home(polygon, regions))
-            for n, (polygon, baseline) in enumerate(self.finder(grey), 1)
+        page = upright(page, grey) if page.regions else page
+        found = self.find(page, grey, 0)
+        is_in_doubt = kind == "auto" and not is_wide and len(found.lines) < _LINES_OF_A_SURE_PAGE
+        if is_in_doubt and is_single_line(grey):
+            return CutPage(page, [_whole(Line(page.id), grey)], _size(grey))
+        cut = self._best_way_up(page, grey, found)
+        if not cut.lines and not cut.problems:
+            cut.warnings.append(f"{page.id}: no lines of writing were found; it seems to be blank")
+        return cut
+
+    def find(self, page: Page, grey: Array, quarters: int) -> CutPage:
+        """Find and cut the lines of a page that must be turned clockwise by right angles."""
+        page = page.scaled_to(_size(grey))
+        given = [
+            r for r in walk(page.regions) if r.kind == "TextRegion" and r.polygon and not r.regions
         ]
-        return _cut_lines(page, grey, lines)
+        finder = self.finder if callable(self.finder) else load_finder(self.finder)
+        alphabet = "".join(self.optical.topology.alphabet) if self.optical else ""
+        found = find_turned(finder, grey, given, is_right_to_left(alphabet), quarters)
+        prefix = f"{page.id}-" if page.number_in_file else f"{page.id}#"
+        lines = [replace(line, id=f"{prefix}line{n}") for n, line in enumerate(found.lines, 1)]
+        markup = replace(
+            page.markup, attributes={**page.markup.attributes, **found.markup.attributes}
+        )
+        return cut_lines(replace(page, regions=_joined(page, found), markup=markup), grey, lines)
+
+    @property
+    def _judge(self) -> OpticalModel | None:
+        return self.optical if self.optical and self.optical.emissions.name == "conv" else None
+
+    def _cut_layout(self, page: Page, grey: Array) -> CutPage:
+        lines = list(page.scaled_to(_size(grey)).lines)
+        cut = cut_lines(page, grey, lines)
+        if wider := widened(cut):
+            problems, cut = cut.problems, cut_lines(page, grey, lines := wider)
+            cut.problems += problems
+            cut.warnings.append(
+                f"{page.id}: its outlines cut through the letters, and were widened"
+            )
+        if self._judge and self._clearness(cut)[1]:
+            return replace(
+                cut_lines(page, grey, lines, flipped=True),
+                problems=cut.problems,
+                warnings=cut.warnings,
+            )
+        return cut
+
+    def _best_way_up(self, page: Page, grey: Array, cut: CutPage) -> CutPage:
+        if quarters := quarters_to_level(Page("", tuple(item.line for item in cut.lines))):
+            cut = self.find(page, grey, quarters)
+        if not self._judge:
+            return cut
+        clearness, is_flipped = self._clearness(cut)
+        if clearness < POOR:
+            other = self.find(page, grey, quarters + 1)
+            if (rival := self._clearness(other))[0] > clearness + 2 * MARGIN:
+                cut, quarters, is_flipped = other, quarters + 1, rival[1]
+        return self.find(page, grey, quarters + 2) if is_flipped else cut
+
+    def _clearness(self, cut: CutPage) -> tuple[float, bool]:
+        """The legibility of the better way up, and whether that is not the way of `cut`."""
+        assert self._judge is not None
+        inks = sample(cut)
+        own = legibility(self._judge, inks)
+        other = legibility(self._judge, inks, flipped=True) if own < CLEAR else 0
+        return max(own, other), other > own + MARGIN
 
 
-def _home(polygon: Points, regions: Sequence[Region]) -> str:
-    """The name of the text region that holds the line's middle."""
-    middle = tuple(np.mean([np.min(polygon, axis=0), np.max(polygon, axis=0)], axis=0))
-    for region in reversed(regions):
-        outline = np.array(region.polygon or [(-1, -1)], np.float32)
-        if region.kind == "TextRegion" and cv2.pointPolygonTest(outline, middle, False) >= 0:
-            return region.markup.name
-    return ""
+def _joined(page: Page, found: Page) -> tuple[Region, ...]:
+    """The regions of a layout that has none for text, such as a stamp's, stay beside the new."""
+    names = {region.markup.name for region in walk(found.regions)}
+    kept = (
+        replace(r, markup=replace(r.markup, name=f"{r.markup.name}_given"))
+        if r.markup.name in names
+        else r
+        for r in page.regions
+    )
+    return (*found.regions, *kept)
 
 
 def _size(grey: Array) -> tuple[int, int]:
@@ -123,59 +170,3 @@ def _load_line(line: Line) -> CutLine:
     if line.image is None:
         raise InputError(f"{line.id}: has no image")
     return _whole(line, load_image(line.image))
-
-
-def _in_pixels(page: Page, grey: Array) -> Page:
-    width, height = _size(grey)
-    if page.size and abs(width / page.size[0] / (height / page.size[1]) - 1) > _SHAPE_TOLERANCE:
-        raise InputError(
-            f"{page.id}: describes a page of {page.size[0]:g} × {page.size[1]:g}, but "
-            f"{page.image} is {width} × {height}; was it turned or cropped after the export?"
-        )
-    return page.scaled_to((width, height))
-
-
-def _cut_lines(page: Page, grey: Array, lines: Sequence[Line]) -> CutPage:
-    cut = CutPage(page, size=_size(grey))
-    corner = np.array(_size(grey)) - 1
-    # A baseline may leave the page and keep its slope, but not go to absurd lengths.
-    baselines = [
-        np.clip(line.baseline, -corner, 2 * corner).astype(float)
-        if line.baseline and len(set(line.baseline)) > 1
-        else None
-        for line in lines
-    ]
-    spacing = None
-    pixels_left = _MAX_OVERLAP * grey.size
-    for line, baseline in zip(lines, baselines, strict=True):
-        if pixels_left < 0:
-            cut.problems.append(
-                f"{line.id}: is left out with all that follow, since the lines before it cover "
-                f"the page more than {_MAX_OVERLAP} times"
-            )
-            break
-        try:
-            if line.polygon and np.ptp(line.polygon, axis=0).min() >= 2:
-                polygon = np.array(line.polygon, float)
-            elif baseline is not None:
-                spacing = spacing or line_spacing([b for b in baselines if b is not None])
-                polygon = band_around(baseline, spacing)
-            else:
-                raise InputError("has neither an outline nor a baseline")
-            polygon = polygon.clip(0, corner)
-            crop = crop_line(grey, polygon, baseline)
-        except InputError as error:
-            cut.problems.append(f"{line.id}: {error}")
-            continue
-        pixels_left -= crop.pixels.size
-        placed = replace(
-            line,
-            polygon=_points(polygon),
-            baseline=None if baseline is None else _points(baseline.clip(0, corner)),
-        )
-        cut.lines.append(CutLine(placed, crop.pixels, crop.mask, crop.baseline_row, crop.frame))
-    return cut
-
-
-def _points(array: Array) -> Points:
-    return tuple((x, y) for x, y in array.tolist())

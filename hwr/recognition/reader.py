@@ -12,7 +12,7 @@ from hwr.document.results import RecognizedLine, RecognizedPage
 from hwr.document.transcription import Transcription
 from hwr.language.profiles import letters_of, likelihoods
 from hwr.model.model import UNDETERMINED, Model
-from hwr.recognition.cutting import CutPage
+from hwr.recognition.cuts import CutPage
 from hwr.recognition.scoring import ScoredLine, score_lines
 from hwr.recognition.spelling import rough_text
 from hwr.recognition.transcribing import SearchedLine, history_after, transcription
@@ -30,6 +30,8 @@ _MOST_RIVALS = 3
 _TRIAL = SearchSettings(beam=9, max_active=200)
 _COST_OF_NO_LANGUAGE = 0.05
 """A frame. Characters alone are more forgiving of a hand that is merely hard to read."""
+_LINES_TO_JUDGE, _FRAMES_OF_A_LONG_LINE = 8, 50
+_LEAST_CONFIDENCE = 0.25
 
 
 class Reader:
@@ -64,9 +66,18 @@ class Reader:
                 return Transcription(line.text, language=line.code)
             return transcription(line, nbest)
 
-        searched = self.search_page(page, previous)
-        lines = tuple(RecognizedLine(line, transcribe(found)) for line, found in searched)
-        return RecognizedPage(page.page, lines, page.size, tuple(page.problems))
+        lines, judged = [], list[Transcription]()
+        for line, found in self.search_page(page, previous):
+            lines.append(RecognizedLine(line, transcribe(found)))
+            is_telling = (
+                found and len(page.lines) > 1 and len(found.scores) >= _FRAMES_OF_A_LONG_LINE
+            )
+            if found and is_telling and page.page.image and len(judged) < _LINES_TO_JUDGE:
+                judged.append(transcription(found, 0) if text_only else lines[-1].transcription)
+        warnings = (*page.warnings, *_illegible(page.page.id, judged, lines))
+        return RecognizedPage(
+            page.page, tuple(lines), page.size, tuple(page.problems), warnings=warnings
+        )
 
     def search_page(
         self, page: CutPage, previous: str = ""
@@ -117,3 +128,18 @@ class Reader:
             total += decoder.search(scores, _TRIAL).best().terms.total(_TRIAL)
             total -= _COST_OF_NO_LANGUAGE * len(scores) * (code == UNDETERMINED)
         return total
+
+
+def _illegible(
+    name: str, judged: Sequence[Transcription], lines: Sequence[RecognizedLine]
+) -> list[str]:
+    chances = [word.confidence for line in judged for word in line.words]
+    is_mostly_blank = len(lines) > 3 and sum(len(x.transcription.text) for x in lines) < len(lines)
+    if not is_mostly_blank and (
+        len(chances) < 8 or sum(chances) >= _LEAST_CONFIDENCE * len(chances)
+    ):
+        return []
+    return [
+        f"{name}: is barely readable. It may be turned or mirrored, too small or faint, or in a "
+        "script, language or hand that the model has not learned; or its layout may not fit it"
+    ]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from hwr.collection.naming import check_output
+from hwr.collection.truth import Trust
 from hwr.document.marks import MarkRules
 from hwr.imaging.loading import load_image
 from hwr.recognition.cutting import Cutter
@@ -77,11 +78,14 @@ def write_score_page(
     *,
     tokens: Tokens = "words",
     marks: Mapping[str, str] | None = None,
+    use_model_text: bool = False,
+    use_unclear: bool = False,
 ) -> Score:
     """Do what `score` does, and also write a page of the errors, with the reference's images."""
     reference, hypotheses = _listed(reference), _listed(hypotheses)
     rules = MarkRules(marks or {})
-    comparisons, score = compare_and_score(reference, hypotheses, tokens, rules)
+    trust = Trust(use_model_text, use_unclear, doubtful=True)
+    comparisons, score = compare_and_score(reference, hypotheses, tokens, rules, trust)
     by_page = [list(group) for _, group in groupby(comparisons, lambda c: c.page.id)]
     inputs = [
         p for side in (reference, hypotheses) if not isinstance(side, Mapping) for p in listed(side)

@@ -12,7 +12,7 @@ from hwr.indexing.hits import Hit, HitPart
 from hwr.reports.templating import Picture, fill
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
-from hwr.support.files import PathLike, write_bytes
+from hwr.support.files import PathLike, sampled_digest, write_bytes
 from hwr.support.progress import progress
 from hwr.support.threads import thread_map
 
@@ -30,10 +30,13 @@ class _Snippet:
     """The hit's left, top, width and height, in percent of the picture."""
 
 
-def write_search_page(hits: Iterable[Hit], path: PathLike, *, query: str = "") -> None:
+def write_search_page(
+    hits: Iterable[Hit], path: PathLike, *, query: str = "", is_cut: bool = False
+) -> None:
     """Write a page that shows each hit on its image, in the order given, under the title `query`.
 
-    A hit whose image has gone since it was indexed is listed without one.
+    `is_cut` says that these are only the best hits. A hit whose image has gone or changed since it
+    was indexed is listed without one.
     """
     hits = list(hits)
     by_image: dict[tuple[Path, int], list[HitPart]] = {}
@@ -42,7 +45,7 @@ def write_search_page(hits: Iterable[Hit], path: PathLike, *, query: str = "") -
     check_output(path, [], [image for image, _ in by_image])
     found = progress("Cutting out hits", len(by_image), thread_map(_snippets, by_image.values()))
     snippets = {part: snippet for of_image in found for part, snippet in of_image.items()}
-    content = fill("hits", query=query, hits=hits, snippets=snippets)
+    content = fill("hits", query=query, hits=hits, is_cut=is_cut, snippets=snippets)
     write_bytes(path, content)
 
 
@@ -54,7 +57,8 @@ def _snippets(parts: list[HitPart]) -> dict[HitPart, _Snippet]:
     except InputError as error:
         log.warning("%s; its hits are shown without it", error)
         return {}
-    if any(part.box[2] > grey.shape[1] or part.box[3] > grey.shape[0] for part in parts):
+    is_other = parts[0].image_digest not in ("", sampled_digest(image))
+    if is_other or any(p.box[2] > grey.shape[1] or p.box[3] > grey.shape[0] for p in parts):
         log.warning("%s: has changed since it was indexed; its hits are shown without it", image)
         return {}
     return {part: _snippet(grey, part.box) for part in parts}

@@ -11,11 +11,11 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from hwr.support.arrays import Array
-from hwr.support.text import graphemes, normalize
+from hwr.support.text import ATTACHED, LETTER, graphemes, normalize
 
 Tokens = Literal["words", "punctuation"]
 
-_LETTERS = r"[\p{L}\p{N}\p{M}\u200c\u200d]"
+_LETTERS = f"[{LETTER}{ATTACHED}]"
 _find_tokens = regex.compile(
     rf"""
       (?:Mrs?|Dr|St) \.                   # a title keeps its full stop

@@ -11,6 +11,7 @@ from unicodedata import normalize
 from hwr.document.page import Line, Page
 from hwr.formats.folders import IMAGE_SUFFIXES, TRANSCRIPT_SUFFIX
 from hwr.support.errors import InputError
+from hwr.support.text import printable
 
 _LINE_OF_PAGE = re.compile(r"(.+?\.\w{2,4}(?:#page\d+)?)#(?!page\d+$)([^/\\]+)")
 _PAGE_OF_FILE = re.compile(r"(.*?)(#page\d+)?", re.DOTALL)
@@ -56,22 +57,28 @@ def compare(
             if text := document.text():
                 page = document.page
                 comparisons.append(Comparison(document.name, text, partner.text(), page, None))
+            else:
+                unmatched += [line.id for line in partner.lines.values() if line.text]
             continue
         found = partner.lines if partner else {}
         for key, line in document.lines.items():
             if line.text is not None:
                 hypothesis = (found[key].text or "") if key in found else None
                 comparisons.append(Comparison(line.id, line.text, hypothesis, document.page, line))
-        unmatched += [line.id for key, line in found.items() if key not in document.lines]
+        unmatched += [line.id for key, line in found.items() if _is_stray(key, line, document)]
     for index in sorted(set(range(len(read))) - set(partners.values())):
         unmatched += [line.id for line in read[index].lines.values()]
     return comparisons, unmatched
 
 
+def _is_stray(key: str, hypothesis: Line, reference: _Document) -> bool:
+    return key not in reference.lines or bool(reference.lines[key].text is None and hypothesis.text)
+
+
 def _documents(pages: Iterable[Page], role: str) -> list[_Document]:
     documents: dict[str, _Document] = {}
     for page in pages:
-        # An image without a transcript is listed too, so that its hypothesis is not a stray.
+        # An image without a transcript is listed too, so that no other takes its hypothesis.
         for line in page.lines or (Line(page.id),):
             parts = _LINE_OF_PAGE.fullmatch(line.id)
             name, key = parts.groups() if parts and not line.image else (line.id, "")
@@ -112,7 +119,7 @@ def _unique_pairs(left: Sequence[object], right: Sequence[object]) -> dict[int, 
 
 def _parts(name: str) -> tuple[str, ...]:
     """Return the folders, and the file's name without its ending but with its page number."""
-    split = _PAGE_OF_FILE.fullmatch(normalize("NFC", name).replace("\\", "/"))
+    split = _PAGE_OF_FILE.fullmatch(normalize("NFC", printable(name)).replace("\\", "/"))
     assert split
     path, page = PurePosixPath(split[1]), split[2] or "#page1"
     stem = path.name

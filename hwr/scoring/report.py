@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from hwr.collection.inputs import Collection, read_collection
+from hwr.collection.truth import Trust, as_truth
 from hwr.document.marks import MarkRules
 from hwr.document.page import Line, Page
 from hwr.scoring.errors import ErrorRate, Tokens, count_edits, split_units, total
@@ -76,25 +77,30 @@ def score(
     *,
     tokens: Tokens = "words",
     marks: Mapping[str, str] | None = None,
+    use_model_text: bool = False,
+    use_unclear: bool = False,
 ) -> Score:
     """Measure word and character error rates.
 
     Either side is a mapping from id to text, or paths of manifests, PAGE or ALTO files, `.gt.txt`
     files, or folders of these. With `tokens="punctuation"`, marks of punctuation are words of their
     own. `marks` gives replacements to make on both sides, as {"#": ""} to drop an editorial mark.
+    Lines of the reference that a model read, or that are marked unclear, count only if asked for.
     """
-    return compare_and_score(reference, hypotheses, tokens, MarkRules(marks or {}))[1]
+    trust = Trust(use_model_text, use_unclear, doubtful=True)
+    return compare_and_score(reference, hypotheses, tokens, MarkRules(marks or {}), trust)[1]
 
 
 def compare_and_score(
-    reference: Texts, hypotheses: Texts, tokens: Tokens, marks: MarkRules
+    reference: Texts, hypotheses: Texts, tokens: Tokens, marks: MarkRules, trust: Trust
 ) -> tuple[list[Comparison], Score]:
     if tokens not in get_args(Tokens):
         raise InputError(f"tokens must be 'words' or 'punctuation', not {tokens!r}")
     wanted, read = _read(reference), _read(hypotheses)
-    comparisons, unmatched = compare(wanted.pages, read.pages)
+    comparisons, unmatched = compare(as_truth(wanted.pages, trust), read.pages)
     if not any(comparison.reference for comparison in comparisons):
-        raise InputError(f"{_name(reference, 'the reference')}: holds no transcribed line")
+        lack = f"{_name(reference, 'the reference')}: holds no transcribed line"
+        raise InputError(wanted.problems[0] if wanted.problems else lack)
     if unmatched and all(comparison.hypothesis is None for comparison in comparisons):
         raise InputError(
             f"{_name(hypotheses, 'the hypotheses')}: no id fits the reference; "

@@ -7,7 +7,7 @@ import os
 import uuid
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -81,9 +81,38 @@ def check_writable(path: PathLike) -> None:
         pass
 
 
+def remove_partial_files(folder: Path, names: Iterable[str]) -> None:
+    """Remove what killed runs left of the files with these names."""
+    prefixes = set(map(_partial_prefix, names))
+    for path in folder.glob(".*-*.partial"):
+        if path.name.partition("-")[0] + "-" in prefixes:
+            with suppress(OSError):
+                path.unlink()
+
+
+def _partial_prefix(name: str) -> str:
+    return f".{hashlib.sha256(os.fsencode(name)).hexdigest()[:12]}-"
+
+
+@contextmanager
+def locked(path: PathLike) -> Iterator[None]:
+    """For a moment, keep other threads and runs on this computer from changing the file."""
+    from filelock import FileLock
+    from platformdirs import user_cache_path
+
+    name = hashlib.sha256(os.fsencode(os.path.realpath(path).casefold())).hexdigest()[:2]
+    with ExitStack() as held:
+        # Without a place for locks, writing is still whole or not at all.
+        with suppress(OSError, NotImplementedError):
+            folder = user_cache_path("hwr", False) / "locks"
+            folder.mkdir(parents=True, exist_ok=True)
+            held.enter_context(FileLock(folder / name, is_singleton=True))
+        yield
+
+
 @contextmanager
 def _partial_file(path: PathLike) -> Iterator[BinaryIO]:
-    partial = Path(path).parent / f".{uuid.uuid4().hex}.partial"
+    partial = Path(path).parent / f"{_partial_prefix(Path(path).name)}{uuid.uuid4().hex}.partial"
     try:
         with partial.open("xb") as stream:
             yield stream
@@ -117,6 +146,17 @@ def file_digest(path: Path) -> str:
         return uuid.uuid4().hex
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def sampled_digest(path: Path) -> str:
+    """Of a scan's size, start and middle: quick, and the same for a copy. Empty if it is gone."""
+    try:
+        with path.open("rb") as stream:
+            size, start = os.fstat(stream.fileno()).st_size, stream.read(1 << 16)
+            stream.seek(size // 2)
+            return hashlib.sha256(b"%d" % size + start + stream.read(1 << 16)).hexdigest()[:16]
+    except OSError:
+        return ""
 
 
 def size_and_time(path: Path) -> tuple[int, int] | None:

@@ -3,12 +3,23 @@
 import unicodedata
 from collections.abc import Sequence
 from statistics import median
+from typing import Any
+from urllib.parse import quote
 
 import regex
 
+LETTER = r"\p{L}\p{N}\p{Co}⁊⹒"
+"""For a character class. Editors write old letters in the private use area, and ⁊ for "et"."""
+ATTACHED = r"\p{M}\u200c\u200d"
+HYPHENS = frozenset("-‐‑¬=⸗\xad")
+
 # Joiners leave no ink of their own, but change the shape of the letter before them.
 _GRAPHEME = regex.compile(r"[^ ][\p{M}\u200c\u200d]*| ")
-_DIRECTION_AND_BYTE_ORDER_MARKS = regex.compile(r"[\p{Bidi_Control}\ufeff]")
+_UNSEEN = regex.compile(r"[\p{Bidi_Control}\ufeff\u200b\u2060]|\xad(?=\p{L})")
+# Sorting a run of marks takes quadratic time. Unicode's stream-safe form allows thirty.
+_EXCESS_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
+_UNPRINTABLE = regex.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029\udc80-\udcff]")
+_PAIRS = dict(zip(")]}⟩⟧", "([{⟨⟦", strict=True))
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 # One character for each bidirectional class that matters; all others are neutral.
 _STAND_INS = {
@@ -27,11 +38,17 @@ _MIRRORED = str.maketrans("()[]{}<>«»‹›⟨⟩⟦⟧", ")(][}{><»«›‹�
 def normalize(text: str) -> str:
     """Return the text in NFC, with one plain space for each run of white space and none outside.
 
-    Direction marks and byte order marks, which editors insert unseen, are removed.
+    What editors insert unseen is removed: marks of direction, byte order and possible breaks.
     """
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _DIRECTION_AND_BYTE_ORDER_MARKS.sub("", text))
+        text = unicodedata.normalize("NFC", _EXCESS_MARKS.sub(r"\1", _UNSEEN.sub("", text)))
     return " ".join(text.split())
+
+
+def printable(name: str) -> str:
+    """A file's name as one cell of UTF-8 that is no formula. Odd bytes are written as in a URL."""
+    name = _UNPRINTABLE.sub(lambda match: quote(match[0], errors="surrogateescape"), name)
+    return f"./{name}" if name.startswith(("=", "+", "-", "@")) else name
 
 
 def counted(number: int, noun: str) -> str:
@@ -116,8 +133,27 @@ def _reorder(text: str) -> list[tuple[int, str]]:
         entry["index"] = index
     algorithm.explicit_embed_and_overrides(storage, False)
     algorithm.resolve_weak_types(storage, False)
+    _resolve_brackets(storage["chars"], units, "LR"[level])
     algorithm.resolve_neutral_types(storage, False)
     algorithm.resolve_implicit_levels(storage, False)
     algorithm.reorder_resolved_levels(storage, False)
     placed = ((entry["index"], entry["level"] % 2) for entry in storage["chars"])
     return [(i, units[i].translate(_MIRRORED) if flipped else units[i]) for i, flipped in placed]
+
+
+def _resolve_brackets(entries: list[dict[str, Any]], units: Sequence[str], base: str) -> None:
+    """Unicode's rule N0, which the library lacks: a pair of brackets has one direction."""
+    opened: list[int] = []
+    pairs = []
+    for index, unit in enumerate(units):
+        if unit[0] in _PAIRS.values():
+            opened.append(index)
+        elif partners := [at for at in opened if units[at][0] == _PAIRS.get(unit[0])]:
+            pairs.append((partners[-1], index))
+            del opened[opened.index(partners[-1]) :]
+    strong = {"L": "L", "R": "R", "EN": "R", "AN": "R"}
+    for start, stop in sorted(pairs):
+        if inside := {strong[e["type"]] for e in entries[start:stop] if e["type"] in strong}:
+            before = (strong[e["type"]] for e in entries[start::-1] if e["type"] in strong)
+            direction = base if base in inside else next(before, base)
+            entries[start]["type"] = entries[stop]["type"] = direction

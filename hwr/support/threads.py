@@ -1,10 +1,11 @@
 """Threads for work that releases the GIL, with results in order and memory bounded."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack
 from typing import TypeVar
 
 import cv2
@@ -22,16 +23,33 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-@contextmanager
-def single_threaded_libraries() -> Iterator[None]:
+class _Limits:
+    """They hold for the whole process, so the first user sets them and the last one lifts them."""
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._undo = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._undo.callback(cv2.setNumThreads, cv2.getNumThreads())
+                cv2.setNumThreads(1)
+                self._undo.enter_context(threadpool_limits(1, user_api="blas"))
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._undo.close()
+
+
+_limits = _Limits()
+
+
+def single_threaded_libraries() -> AbstractContextManager[None]:
     """Keep BLAS and OpenCV from fighting our threads, and their sums from depending on cores."""
-    before = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    try:
-        with threadpool_limits(1, user_api="blas"):
-            yield
-    finally:
-        cv2.setNumThreads(before)
+    return _limits
 
 
 def thread_map(
@@ -40,15 +58,13 @@ def thread_map(
     """Like `map`, on `jobs` threads (by default one a core)."""
     jobs = jobs or available_cores()
     with single_threaded_libraries():
-        if jobs == 1:
-            yield from map(function, items)
-            return
+        # Also for one job: Ctrl-C goes to the main thread, and a kernel there would swallow it.
         pool = ThreadPoolExecutor(jobs)
         pending: deque[Future[Result]] = deque()
         try:
             for item in items:
                 pending.append(pool.submit(function, item))
-                if len(pending) >= _WAITING_PER_THREAD * jobs:
+                if len(pending) >= _WAITING_PER_THREAD * (jobs - 1) + 2:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from hwr.collection.inputs import read_collection
 from hwr.collection.naming import check_output
+from hwr.collection.truth import Trust, read_truth
 from hwr.document.marks import MarkRules
 from hwr.recognition.cutting import Cutter
 from hwr.recognition.lines import PreparedLine, prepare_lines
@@ -57,9 +57,13 @@ class Report:
 
 
 def check(
-    paths: Sequence[PathLike], marks: MarkRules, sheet: PathLike | None, jobs: int | None
+    paths: Sequence[PathLike],
+    marks: MarkRules,
+    trust: Trust,
+    sheet: PathLike | None,
+    jobs: int | None,
 ) -> Report:
-    collection = read_collection(paths)
+    collection = read_truth(paths, trust)
     if sheet is not None:
         check_output(sheet, collection.pages, paths)
     report = Report(Survey(collection.problems))

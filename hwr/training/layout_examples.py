@@ -87,14 +87,14 @@ def cutting(source: Example, rng: np.random.Generator) -> Cutting:
     angle = rng.normal(0, 2) + (rng.random() < 0.05) * rng.choice([-90, 90])
     middle = rng.random(2) * source.grey.shape[::-1]
     if source.baselines and rng.random() < 0.7:
-        baseline = source.baselines[rng.integers(len(source.baselines))]
+        baseline = source.baselines[int(rng.integers(len(source.baselines)))]
         middle = baseline[rng.choice([0, -1])] + rng.normal(0, 0.15 * SIDE, 2)
     scale = np.exp(size) * LINE_HEIGHT / source.line_height
     move = cv2.getRotationMatrix2D((0, 0), angle, scale)
     move[0] *= np.exp(rng.normal(0, 0.1))
     move[:, 2] = SIDE / 2 - move[:, :2] @ middle
     levels = network.darkness_levels(source.grey)
-    outside = float(rng.choice([np.abs(levels).argmin(), rng.uniform(0, 255)], p=[0.7, 0.3]))
+    outside = float(rng.choice([float(np.abs(levels).argmin()), rng.uniform(0, 255)], p=[0.7, 0.3]))
     dark = levels[cv2.warpAffine(source.grey, move, (SIDE, SIDE), borderValue=outside)]
 
     def moved(points: Array) -> Array:

@@ -14,9 +14,11 @@ from hwr.support.files import make_folder, size_and_time
 SUFFIX = ".lines"
 
 
-def kept(folder: Path, page: Page, cut: Callable[[Page], Archive]) -> Archive:
+def kept(folder: Path, page: Page, cut: Callable[[Page], Archive], recipe: str = "") -> Archive:
     """What `cut` gives for the page. It is called again once an outline or an image changes."""
-    digest = hashlib.sha256(repr((NORMALIZER, page.image_index, page.size)).encode())
+    digest = hashlib.sha256(
+        repr((NORMALIZER, page.image_index, page.size)).encode() + recipe.encode()
+    )
     for line in page.lines:
         digest.update(repr((line.id, line.polygon, line.baseline)).encode() + (line.picture or b""))
     for image in filter(None, [page.image, *(line.image for line in page.lines)]):

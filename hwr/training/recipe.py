@@ -10,8 +10,8 @@ from typing import cast
 
 import numpy as np
 
-from hwr.collection.inputs import read_collection
 from hwr.collection.naming import check_output
+from hwr.collection.truth import Trust, read_truth
 from hwr.decoder.search import Decoder
 from hwr.document.marks import MarkRules
 from hwr.hmm.alignment_file import write_alignments
@@ -19,6 +19,7 @@ from hwr.model.card import Card, Rate
 from hwr.model.catalogue import model_path
 from hwr.model.file import load_model, save_model
 from hwr.model.model import AUTO, UNDETERMINED, Model
+from hwr.recognition.cutting import Cutter
 from hwr.recognition.reader import Reader
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike, Paths, listed, read_text
@@ -77,6 +78,9 @@ def train(
     base: PathLike | None = None,
     self_train: bool = False,
     language: str = "auto",
+    finder: PathLike = "learned",
+    use_model_text: bool = False,
+    use_unclear: bool = False,
     marks: Mapping[str, str] | None = None,
     lexicon_size: int = 100_000,
     closed_vocabulary: bool = False,
@@ -106,7 +110,11 @@ def train(
     inputs = [*data, *(dev or ()), *text, *([] if base is None else [model_path(base)])]
     if alignments is not None and Path(alignments).resolve() == Path(output).resolve():
         raise InputError(f"{output}: cannot hold both the model and the alignments")
-    given = read_collection(data), read_collection(dev or [])
+    trust, cutter = (
+        Trust(use_model_text, use_unclear),
+        Cutter("auto", finder, start.optical if start else None),
+    )
+    given = read_truth(data, trust), read_truth(dev or [], trust)
     for path in filter(None, (output, alignments)):
         check_output(path, given[0].pages + given[1].pages, inputs)
     texts = [[visual_order(normalize(row)) for row in read_text(p).split("\n")] for p in text]
@@ -117,7 +125,9 @@ def train(
         folder = checkpoints.folder
         everything = cut_samples(given[0].pages, rules, survey, jobs, folder)
         own_dev = cut_samples(given[1].pages, rules, survey, jobs, folder, keep_all=True)
-        bare = untranscribed_samples(given[0].pages if self_train else [], survey, jobs, folder)
+        bare = untranscribed_samples(
+            given[0].pages if self_train else [], survey, cutter, jobs, folder
+        )
         for problem in survey.problems:
             log.warning("%s", problem)
         _check_enough(data, dev, everything, own_dev, bare if self_train else None)

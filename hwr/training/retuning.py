@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
-from hwr.collection.inputs import read_collection
 from hwr.collection.naming import check_output
+from hwr.collection.truth import read_truth
 from hwr.decoder.search import Decoder
 from hwr.language.second import read_second_model
 from hwr.model.card import Rate
@@ -58,7 +58,7 @@ def tune(
     output = model_path(model).resolve() if output is None else output
     if Path(output).resolve().parent == FOLDER.resolve():
         raise InputError("a bundled model cannot be changed; name a new file with -o")
-    collection = read_collection(dev)
+    collection = read_truth(dev)
     check_output(output, collection.pages, filter(None, [*dev, second_lm]))
     second = None if second_lm is None else read_second_model(second_lm)
 

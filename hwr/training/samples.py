@@ -4,12 +4,13 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hwr.collection.inputs import read_collection
+from hwr.collection.truth import read_truth
 from hwr.document.marks import MarkRules
 from hwr.document.page import Page
 from hwr.hmm.topology import line_units
@@ -86,7 +87,7 @@ class Samples:
 
 
 def read_samples(paths: Paths, marks: MarkRules, survey: Survey, **options: Any) -> Samples:
-    collection = read_collection(paths)
+    collection = read_truth(paths)
     survey.problems += collection.problems
     return cut_samples(collection.pages, marks, survey, **options)
 
@@ -115,6 +116,8 @@ def cut_samples(
             progress("Reading lines", len(pages), cut), pages, strict=True
         ):
             survey.problems += header["problems"]
+            for warning in header.get("warnings", ()):
+                log.warning("%s", warning)
             found = dict(zip(header["lines"], Ragged(**arrays), strict=True))
             for line in page.lines:
                 if line.text and line.id in found:
@@ -129,14 +132,18 @@ def cut_samples(
 
 
 def untranscribed_samples(
-    pages: Sequence[Page], survey: Survey, jobs: int | None, folder: Path
+    pages: Sequence[Page], survey: Survey, cutter: Cutter, jobs: int | None, folder: Path
 ) -> Samples:
     """The lines that have no text, and those that are found on bare scans."""
     pages = [page for page in pages if not page.lines or not all(line.text for line in page.lines)]
     samples = []
 
     def inks() -> Iterator[Array]:
-        cut = thread_map(lambda page: kept(folder, page, _cut), pages, jobs)
+        cut = thread_map(
+            lambda page: kept(folder, page, partial(_cut, cutter=cutter), cutter.recipe),
+            pages,
+            jobs,
+        )
         shown = progress("Finding lines", len(pages), cut)
         for (header, arrays), page in zip(shown, pages, strict=True):
             transcribed = {line.id for line in page.lines if line.text}
@@ -154,15 +161,17 @@ def joined(parts: Sequence[Samples], folder: Path | None = None) -> Samples:
     return Samples([line for part in parts for line in part.lines], inks)
 
 
-def _cut(page: Page) -> Archive:
+def _cut(page: Page, cutter: Cutter | None = None) -> Archive:
     """The ink of each line. A blank one has no columns."""
-    cut, blank = Cutter().cut_page(page), np.zeros((0, ROWS), np.uint8)
+    cut, blank = (cutter or Cutter()).cut_page(page), np.zeros((0, ROWS), np.uint8)
     inks = {
         line.id: ready.normalized.ink.T if ready else blank for line, ready in prepare_lines(cut)
     }
     starts = np.cumsum([0, *map(len, inks.values())])
     arrays = {"rows": np.concatenate([blank, *inks.values()]), "starts": starts}
-    return Archive({"problems": cut.problems, "lines": list(inks)}, arrays)
+    return Archive(
+        {"problems": cut.problems, "warnings": cut.warnings, "lines": list(inks)}, arrays
+    )
 
 
 def _fault(sample: Sample, columns: int, keep_all: bool) -> str | None:

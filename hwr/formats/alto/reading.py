@@ -3,14 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hwr.document import custom
 from hwr.document.markup import DOUBTFUL, Markup, Tag, UniqueNames
 from hwr.document.page import Line, Page, Region
 from hwr.document.shapes import Points, bounds, rectangle
 from hwr.document.transcription import Reading, ScoreParts, Transcription, Word
 from hwr.formats.xml import parsing as xml
-from hwr.formats.xml.assembling import PATH_LABEL, LayoutFile, in_reading_order, word
+from hwr.formats.xml.assembling import (
+    AUTHORS_ID,
+    PATH_LABEL,
+    LayoutFile,
+    cell_of,
+    in_reading_order,
+    word,
+)
+from hwr.formats.xml.authorship import is_worked_on, with_author, with_status
 from hwr.formats.xml.parsing import Element
 from hwr.support.errors import InputError
+from hwr.support.text import HYPHENS
 
 _UNITS_PER_INCH = {"pixel": None, "mm10": 254, "inch1200": 1200}
 _KINDS = {
@@ -33,33 +43,36 @@ def read_alto(root: Element) -> LayoutFile:
         for tag in root.findall("Tags/*[@ID][@LABEL]")
     }
     image = root.findtext("Description/sourceImageInformation/fileName") or ""
-    reader = _Reader(tags)
+    steps = root.findall(f"Description/Processing[@ID='{AUTHORS_ID}']/processingStepDescription")
+    customs = {id_: rest for id_, _, rest in ((step.text or "").partition(" ") for step in steps)}
+    reader, number = _Reader(tags, customs), xml.number(pages[0].get("PHYSICAL_IMG_NR"))
     regions = tuple(reader.regions(pages[0]))
     page = Page(
         "",
         tuple(reader.lines),
         size=xml.size(pages[0].get("WIDTH"), pages[0].get("HEIGHT")),
-        number_in_volume=int(xml.number(pages[0].get("PHYSICAL_IMG_NR")) or 1),
+        number_in_volume=int(number or 1),
         regions=regions,
-        markup=Markup(image.strip(), tuple(tags.values())),
+        markup=Markup(image.strip(), tuple(tags.values()), reader.attributes(pages[0])),
     )
     order = " ".join(entry.get("REF", "") for entry in root.findall("ReadingOrder//ElementRef"))
     path = root.findtext(f".//fileIdentifier[@fileIdentifierLocation='{PATH_LABEL}']", "")
-    return LayoutFile(in_reading_order(page, order.split()), "alto", path, _UNITS_PER_INCH[unit])
+    ordered = in_reading_order(with_status(page), order.split())
+    return LayoutFile(
+        ordered, "alto", path, _UNITS_PER_INCH[unit], bool(number), is_worked_on(page)
+    )
 
 
 class _Reader:
-    def __init__(self, tags: dict[str, Tag]) -> None:
-        self._declared, self._ids = tags, UniqueNames()
+    def __init__(self, tags: dict[str, Tag], customs: dict[str, str]) -> None:
+        self._declared, self._customs, self._ids = tags, customs, UniqueNames()
         self.lines: list[Line] = []
 
     def regions(self, parent: Element) -> Iterator[Region]:
         for element in parent:
             if element.tag in _KINDS:
-                markup, is_table = (
-                    self._markup(element, "region"),
-                    element.get("TYPE", "").lower() == "table",
-                )
+                markup = self._markup(element, "region")
+                is_table = element.get("TYPE", "").lower() == "table"
                 self.lines += [
                     self._line(line, markup.name) for line in element.findall("TextLine")
                 ]
@@ -68,7 +81,10 @@ class _Reader:
                     if is_table and element.tag != "TextBlock"
                     else _KINDS[element.tag]
                 )
-                yield Region(markup, _outline(element), kind, tuple(self.regions(element)))
+                inside, role = tuple(self.regions(element)), custom.named(markup.custom, "cell")
+                markup = markup.with_custom(custom.without(markup.custom, role))
+                stated = role[0].values if role else {}
+                yield Region(markup, _outline(element), kind, inside, cell=cell_of(stated))
             elif element.tag.endswith(("Margin", "PrintSpace")):
                 yield from self.regions(element)
 
@@ -77,11 +93,13 @@ class _Reader:
         words = tuple(self._word(string, markup.name) for string in element.findall("String"))
         corners = [point for word in words for point in word.polygon or ()]
         polygon = _outline(element) or (rectangle(*bounds(corners)) if corners else None)
-        text = Transcription(_content(element), words)
+        chances = [word.confidence for word in words] or [1.0]
+        confidence, language = sum(chances) / len(chances), element.get("LANG", "")
+        text = Transcription(_content(element), words, confidence, language=language)
         if len(words) == 1:  # eScriptorium and Transkribus put the whole line into one String.
             others = tuple(Reading(other, ScoreParts()) for other in words[0].alternatives)
-            text = replace(text, confidence=words[0].confidence, nbest=others)
-        return Line(
+            text = replace(text, nbest=others)
+        line = Line(
             markup.name,
             polygon=polygon,
             baseline=_baseline(element.get("BASELINE"), polygon),
@@ -90,12 +108,13 @@ class _Reader:
             transcription=text if text.text.strip() else Transcription(),
             markup=replace(markup, tags=tuple(t for t in markup.tags if t.label != DOUBTFUL)),
         )
+        return with_author(line)
 
     def _word(self, string: Element, line: str) -> Word:
         content = string.get("CONTENT", "")
         following = string.getnext()
         if following is not None and following.tag == "HYP":
-            content += _hyphen(following)
+            content = _hyphenated(content, following)
         others = tuple(Reading(a.text or "", ScoreParts()) for a in string.findall("ALTERNATIVE"))
         text = Transcription(content, (), xml.confidence(string.get("WC")), nbest=others)
         return word(text, _outline(string), self._markup(string, f"{line}_word"))
@@ -103,7 +122,17 @@ class _Reader:
     def _markup(self, element: Element, default_name: str) -> Markup:
         references = element.get("TAGREFS", "").split()
         tags = tuple(self._declared[id_] for id_ in references if id_ in self._declared)
-        return Markup(self._ids.claim(element.get("ID") or default_name), tags)
+        return Markup(
+            self._ids.claim(element.get("ID") or default_name), tags, self.attributes(element)
+        )
+
+    def attributes(self, element: Element) -> dict[str, str]:
+        """Under PAGE's names."""
+        stated = {
+            "custom": self._customs.get(element.get("ID")),
+            "orientation": element.get("ROTATION"),
+        }
+        return {name: value for name, value in stated.items() if value}
 
 
 def _content(line: Element) -> str:
@@ -116,14 +145,16 @@ def _content(line: Element) -> str:
         elif part.tag == "SP":
             text += " "
         elif part.tag == "HYP":
-            text = text.rstrip() + _hyphen(part)
+            text = _hyphenated(text.rstrip(), part)
     return text
 
 
-def _hyphen(element: Element) -> str:
-    """Return the visible sign for a HYP, which some tools give as a soft hyphen or a number."""
-    content = element.get("CONTENT", "")
-    return "-" if content in ("", "\xad") or content.isdigit() else content
+def _hyphenated(text: str, sign: Element) -> str:
+    """Tools give a HYP as a soft hyphen or a number, and some repeat it in the String before."""
+    content = sign.get("CONTENT", "")
+    if text[-1:] in HYPHENS:
+        return text
+    return text + ("-" if content in ("", "\xad") or content.isdigit() else content)
 
 
 def _outline(element: Element) -> Points | None:

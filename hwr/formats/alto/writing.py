@@ -1,14 +1,18 @@
 """ALTO, version 4.3."""
 
-from hwr.document.markup import DOUBTFUL, Markup, Tag
+from hwr.document.blocks import with_region_text
+from hwr.document.custom import Group
+from hwr.document.markup import DOUBTFUL, Tag
 from hwr.document.page import Line, Page, Region, walk
+from hwr.document.results import now
 from hwr.document.shapes import Box, bounds
-from hwr.document.transcription import Transcription, Word
+from hwr.document.transcription import Word
 from hwr.formats.options import PROGRAM, ExportOptions
-from hwr.formats.placing import image_path, outline, placed, words_of
+from hwr.formats.placing import image_path, models_of, outline, placed, words_of
 from hwr.formats.xml import building as xml
-from hwr.formats.xml.assembling import PATH_LABEL
-from hwr.formats.xml.parsing import Element
+from hwr.formats.xml.assembling import AUTHORS_ID, LANGUAGE_NAMES, PATH_LABEL
+from hwr.formats.xml.authorship import custom_of, status_of
+from hwr.formats.xml.parsing import Element, number
 from hwr.support.version import VERSION
 
 _NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
@@ -18,7 +22,7 @@ _TAG_ELEMENTS = ("LayoutTag", "StructureTag", "RoleTag", "NamedEntityTag", "Othe
 
 def render(page: Page, options: ExportOptions) -> bytes:
     root = xml.document("alto", _NAMESPACE, _SCHEMA)
-    writer = _Writer(placed(page, options))
+    writer = _Writer(placed(with_region_text(page), options))
     writer.add_description(root, options)
     writer.add_tags(root)
     writer.add_page(root)
@@ -29,13 +33,14 @@ class _Writer:
     def __init__(self, page: Page) -> None:
         self._page, self._ids = page, xml.Ids()
         self._names, declared = self._ids.of_page(page), page.markup.tags
+        self._page_id = self._ids.claim("page")
         words = [word for line in page.lines for word in line.transcription.words]
         self._doubt = next((tag for tag in declared if tag.label == DOUBTFUL), Tag(DOUBTFUL))
         zones: list[Region | Line | Word] = [*walk(page.regions), *page.lines, *words]
         used = (tag for zone in zones for tag in self._tags_of(zone))
         self._tags: dict[Tag, str] = {
-            tag: self._ids.claim(tag.id or f"tag{number}")
-            for number, tag in enumerate(dict.fromkeys((*declared, *used)), 1)
+            tag: self._ids.claim(tag.id or f"tag{place}")
+            for place, tag in enumerate(dict.fromkeys((*declared, *used)), 1)
         }
 
     def add_description(self, root: Element, options: ExportOptions) -> None:
@@ -46,11 +51,22 @@ class _Writer:
         path = image_path(self._page, options)
         xml.add(source, "fileIdentifier", path, fileIdentifierLocation=PATH_LABEL)
         step = xml.add(description, "Processing", ID=self._ids.claim("recognition"))
-        xml.add(step, "processingDateTime", xml.now())
-        xml.add(step, "processingStepSettings", f"model: {options.model}")
+        xml.add(step, "processingDateTime", now())
+        if models := models_of(self._page):
+            xml.add(step, "processingStepSettings", f"model: {', '.join(models)}")
         software = xml.add(step, "processingSoftware")
         xml.add(software, "softwareName", PROGRAM)
         xml.add(software, "softwareVersion", VERSION)
+        step = xml.add(description, "Processing", ID=self._ids.claim(AUTHORS_ID))
+        xml.add(step, "processingStepDescription", f"{self._page_id} {status_of(self._page)}")
+        customs = {line.markup.name: custom_of(line) for line in self._page.lines}
+        for region in (region for region in walk(self._page.regions) if region.cell):
+            customs[region.markup.name] = str(
+                Group("cell", {k: str(v) for k, v in region.cell.items()})
+            )
+        for name, stated in customs.items():
+            if stated:
+                xml.add(step, "processingStepDescription", f"{self._names[name]} {stated}")
 
     def add_tags(self, root: Element) -> None:
         if not self._tags:
@@ -66,7 +82,7 @@ class _Writer:
         page = xml.add(
             xml.add(root, "Layout"),
             "Page",
-            ID=self._ids.claim("page"),
+            ID=self._page_id,
             PHYSICAL_IMG_NR=self._page.number_in_volume,
             **size,
         )
@@ -76,8 +92,10 @@ class _Writer:
         # Most readers of ALTO take the order of the file for the reading order.
         for region in regions:
             if region.kind == "TextRegion":
-                block = self._add_zone(parent, "TextBlock", region)
-                for line in self._page.lines_of(region) or _text_as_line(region):
+                stated = {**self._page.markup.attributes, **region.markup.attributes}
+                turn = number(stated.get("orientation"))
+                block = self._add_zone(parent, "TextBlock", region, ROTATION=turn)
+                for line in self._page.lines_of(region):
                     self._add_line(block, line)
                 # A TextBlock cannot hold other blocks.
                 self._add_regions(parent, region.regions)
@@ -92,13 +110,21 @@ class _Writer:
 
     def _add_line(self, block: Element, line: Line) -> None:
         baseline = line.baseline and xml.points(line.baseline, " ")
-        element = self._add_zone(block, "TextLine", line, BASELINE=baseline)
+        code = line.transcription.language
+        element = self._add_zone(
+            block,
+            "TextLine",
+            line,
+            BASELINE=baseline,
+            LANG=code if code in LANGUAGE_NAMES else None,
+            CS="true" if line.author and line.is_by_person else None,
+        )
         words = words_of(line)
         if not words:
             # The schema wants a String in every line.
             xml.add(element, "String", CONTENT="", **_box(bounds(outline(line))))
-        for number, word in enumerate(words):
-            if number:
+        for place, word in enumerate(words):
+            if place:
                 xml.add(element, "SP")
             string = xml.add(
                 element,
@@ -129,13 +155,6 @@ class _Writer:
     def _tags_of(self, zone: Region | Line | Word) -> tuple[Tag, ...]:
         is_doubtful = isinstance(zone, Line) and zone.doubtful
         return (*zone.markup.tags, self._doubt) if is_doubtful else zone.markup.tags
-
-
-def _text_as_line(region: Region) -> list[Line]:
-    """ALTO has no text outside lines, so a region's own transcript becomes one."""
-    text, markup = Transcription(region.text), Markup(f"{region.markup.name}_line")
-    line = Line("", polygon=region.polygon, transcription=text, markup=markup)
-    return [line] if region.text and not region.regions else []
 
 
 def _box(box: Box) -> dict[str, int]:

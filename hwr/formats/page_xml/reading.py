@@ -1,15 +1,26 @@
 """Reading PAGE XML, 2013 and 2019, with Transkribus's tables."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from hwr.document import custom
 from hwr.document.markup import DOUBTFUL, Markup, Tag, UniqueNames
-from hwr.document.page import Line, Page, Region
+from hwr.document.page import Author, Line, Page, Region
 from hwr.document.shapes import Points
 from hwr.document.transcription import Reading, ScoreParts, Transcription
+from hwr.formats.options import PROGRAM
 from hwr.formats.xml import parsing as xml
-from hwr.formats.xml.assembling import NUMBER_LABEL, PATH_LABEL, LayoutFile, in_reading_order, word
+from hwr.formats.xml.assembling import (
+    LANGUAGE_NAMES,
+    NUMBER_LABEL,
+    PATH_LABEL,
+    LayoutFile,
+    cell_of,
+    in_reading_order,
+    with_text_of_regions,
+    word,
+)
+from hwr.formats.xml.authorship import is_worked_on, with_author, with_status
 from hwr.formats.xml.parsing import Element
 from hwr.support.errors import InputError
 
@@ -19,32 +30,56 @@ _KEPT_ATTRIBUTES = (
     "comments",
     "type",
     "orientation",
+    "readingOrientation",
     "primaryLanguage",
     "production",
     "readingDirection",
 )
-_ESCAPE = re.compile(r"\\u(00[2-7][0-9a-fA-F])")
-_DOUBT = re.compile(rf"\s*\b{DOUBTFUL}\s*\{{[^{{}}]*\}}")
+_LANGUAGE_CODES = {name: code for code, name in LANGUAGE_NAMES.items()}
 _TRANSKRIBUS_CELL = {"row": "rowIndex", "col": "columnIndex"}
 
 
 def read_page_xml(root: Element) -> LayoutFile:
-    body = root.find("Page")
-    if body is None:
-        raise InputError("has no Page element")
+    bodies = root.findall("Page")
+    if len(bodies) != 1:
+        raise InputError(f"has {len(bodies) or 'no'} Page elements; export one file a page")
+    [body], stated = bodies, root.find("Metadata/TranskribusMetadata")
     metadata = {item.get("name"): item.get("value", "") for item in root.iter("MetadataItem")}
+    metadata |= {} if stated is None else stated.attrib
     lines: list[Line] = []
     regions = _regions(body, UniqueNames(), lines)
+    number = xml.number(metadata.get(NUMBER_LABEL) or metadata.get("pageNr"))
+    kept = {name: body.get(name) for name in ("custom", "orientation") if body.get(name)}
+    if _is_from_first_release(root, body):
+        author = Author("read", metadata.get("model", ""))
+        lines = [replace(line, author=author) if _is_as_read(line) else line for line in lines]
     page = Page(
         "",
         tuple(lines),
         size=xml.size(body.get("imageWidth"), body.get("imageHeight")),
-        number_in_volume=int(xml.number(metadata.get(NUMBER_LABEL)) or 1),
+        number_in_volume=int(number or 1),
         regions=regions,
-        markup=Markup(body.get("imageFilename", "")),
+        markup=Markup(body.get("imageFilename", ""), attributes=kept),
+        is_done=metadata.get("status") in ("DONE", "FINAL", "GT"),
     )
     order = [name for group in body.findall("ReadingOrder") for name in _references(group)]
-    return LayoutFile(in_reading_order(page, order), "page", metadata.get(PATH_LABEL, ""))
+    ordered = with_text_of_regions(in_reading_order(with_status(page), order))
+    path = metadata.get(PATH_LABEL, "")
+    return LayoutFile(ordered, "page", path, None, bool(number), is_worked_on(page))
+
+
+def _is_from_first_release(root: Element, body: Element) -> bool:
+    """Its `decode` named no author. Only its `align`, which writes a person's text, has glyphs."""
+    is_ours = root.findtext("Metadata/Creator") == f"{PROGRAM} 0.1.0"
+    return is_ours and not body.get("custom") and body.find(".//Glyph") is None
+
+
+def _is_as_read(line: Line) -> bool:
+    """Whether the line still agrees with its words, in both text and confidence."""
+    read = line.transcription
+    mean = sum(word.confidence for word in read.words) / max(len(read.words), 1)
+    is_spelled = " ".join(word.text for word in read.words) == read.text
+    return is_spelled and read.confidence < 1 and abs(mean - read.confidence) < 2e-4
 
 
 def _references(group: Element) -> Iterator[str]:
@@ -64,13 +99,6 @@ def _by_index(elements: Iterable[Element]) -> list[Element]:
     return sorted(elements, key=index)
 
 
-def custom_value(custom: str, group: str, key: str) -> str | None:
-    """Read a value from a `custom` attribute such as `structure {type:heading;}`."""
-    match = re.search(rf"\b{group}\s*\{{(?:[^{{}}]*;)?\s*{key}:([^;{{}}]*)", custom)
-    # Transkribus escapes the characters of this syntax as Java does.
-    return match and _ESCAPE.sub(lambda code: chr(int(code[1], 16)), match[1].strip())
-
-
 def _regions(parent: Element, ids: UniqueNames, lines: list[Line]) -> tuple[Region, ...]:
     """Their lines are added to `lines`."""
     regions = []
@@ -87,7 +115,8 @@ def _lines_in_order(region: Element) -> list[Element]:
     lines = region.findall("TextLine")
     stated = [
         xml.number(
-            line.get("index") or custom_value(line.get("custom", ""), "readingOrder", "index")
+            line.get("index")
+            or custom.values_of(line.get("custom", ""), "readingOrder").get("index")
         )
         for line in lines
     ]
@@ -99,9 +128,7 @@ def _lines_in_order(region: Element) -> list[Element]:
 def _cell(element: Element) -> dict[str, int]:
     role = element if element.tag == "TableCell" else element.find("Roles/TableCellRole")
     stated = {} if role is None else {_TRANSKRIBUS_CELL.get(k, k): v for k, v in role.items()}
-    names = ("rowIndex", "columnIndex", "rowSpan", "colSpan")
-    cell = {name: int(v) for name in names if (v := xml.number(stated.get(name))) is not None}
-    return cell if "rowIndex" in cell and "columnIndex" in cell else {}
+    return cell_of(stated)
 
 
 def _line(element: Element, region: str, ids: UniqueNames) -> Line:
@@ -111,15 +138,17 @@ def _line(element: Element, region: str, ids: UniqueNames) -> Line:
         for part in element.findall("Word")
     )
     spelled = " ".join(word.text for word in words if word.text)
-    return Line(
+    language = _LANGUAGE_CODES.get(element.get("primaryLanguage"), "")
+    line = Line(
         markup.name,
         polygon=_points(element.find("Coords")),
         baseline=_points(element.find("Baseline")),
-        doubtful=custom_value(element.get("custom", ""), DOUBTFUL, "value") == "true",
+        doubtful=custom.values_of(element.get("custom", ""), DOUBTFUL).get("value") == "true",
         region=region,
-        transcription=replace(text, text=text.text or spelled, words=words),
+        transcription=replace(text, text=text.text or spelled, words=words, language=language),
         markup=markup,
     )
+    return with_author(line)
 
 
 def _points(element: Element | None) -> Points | None:
@@ -140,7 +169,9 @@ def _text(element: Element) -> Transcription:
 
 def _markup(element: Element, ids: UniqueNames, default_name: str) -> Markup:
     kept = {name: value for name, value in element.items() if name in _KEPT_ATTRIBUTES}
-    kept["custom"] = _DOUBT.sub("", kept.get("custom", ""))
-    label = custom_value(kept["custom"], "structure", "type") or kept.get("type")
+    label = kept.get("type")
+    if stated := kept.get("custom"):
+        kept["custom"] = custom.without(stated, custom.named(stated, DOUBTFUL))
+        label = custom.values_of(stated, "structure").get("type") or label
     name, tags = ids.claim(element.get("id") or default_name), (Tag(label),) if label else ()
     return Markup(name, tags, {name: value for name, value in kept.items() if value})

@@ -1,21 +1,24 @@
-"""PAGE XML, version 2019-07-15."""
+"""PAGE XML, version 2019-07-15 or, for a page that needs nothing newer, 2013-07-15."""
 
 import re
 from collections.abc import Sequence
 
+from hwr.document import custom
+from hwr.document.custom import Group
 from hwr.document.markup import DOUBTFUL, Markup
 from hwr.document.page import Line, Page, Region, walk
+from hwr.document.results import now
 from hwr.document.shapes import Points, rectangle
 from hwr.formats.options import PROGRAM, ExportOptions
-from hwr.formats.page_xml.reading import custom_value
-from hwr.formats.placing import image_path, outline, placed
+from hwr.formats.placing import image_path, models_of, outline, placed
 from hwr.formats.xml import building as xml
-from hwr.formats.xml.assembling import NUMBER_LABEL, PATH_LABEL
+from hwr.formats.xml.assembling import LANGUAGE_NAMES, NUMBER_LABEL, PATH_LABEL
+from hwr.formats.xml.authorship import custom_of, status_of
 from hwr.formats.xml.parsing import Element
 from hwr.support.text import is_right_to_left
 from hwr.support.version import VERSION
 
-_NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
+_NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/{}-07-15"
 _KINDS = re.compile(
     "(Text|Image|LineDrawing|Graphic|Table|Chart|Map|Separator|Maths|Chem|Music|Advert|Noise|"
     "Custom)Region"
@@ -32,36 +35,45 @@ _TYPES = {
 }
 
 
-def render(page: Page, options: ExportOptions) -> bytes:
+def render(page: Page, options: ExportOptions, year: int = 2019) -> bytes:
     page = placed(page, options)
-    root = xml.document("PcGts", _NAMESPACE, f"{_NAMESPACE}/pagecontent.xsd")
-    _add_metadata(root, page, options)
+    namespace = _NAMESPACE.format(year)
+    root = xml.document("PcGts", namespace, f"{namespace}/pagecontent.xsd")
+    metadata = xml.add(root, "Metadata")
+    xml.add(metadata, "Creator", f"{PROGRAM} {VERSION}")
+    xml.add(metadata, "Created", now())
+    xml.add(metadata, "LastChange", now())
+    if year > 2013:
+        _add_items(metadata, page, options)
     assert page.size is not None
     width, height = page.size
+    attributes = {**page.markup.attributes, "custom": status_of(page)}
     body = xml.add(
-        root, "Page", imageFilename=page.markup.name, imageWidth=width, imageHeight=height
+        root,
+        "Page",
+        imageFilename=page.markup.name,
+        imageWidth=width,
+        imageHeight=height,
+        **attributes,
     )
-    writer = _Writer(page)
+    writer = _Writer(page, year)
     writer.add_reading_order(body)
     for region in page.regions:
         writer.add_region(body, region)
     return xml.serialize(root)
 
 
-def _add_metadata(root: Element, page: Page, options: ExportOptions) -> None:
-    metadata = xml.add(root, "Metadata")
-    xml.add(metadata, "Creator", f"{PROGRAM} {VERSION}")
-    xml.add(metadata, "Created", xml.now())
-    xml.add(metadata, "LastChange", xml.now())
-    xml.add(metadata, "MetadataItem", type="processingStep", name="model", value=options.model)
+def _add_items(metadata: Element, page: Page, options: ExportOptions) -> None:
+    for model in models_of(page):
+        xml.add(metadata, "MetadataItem", type="processingStep", name="model", value=model)
     image = {PATH_LABEL: image_path(page, options), NUMBER_LABEL: page.number_in_volume}
     for name, value in image.items():
         xml.add(metadata, "MetadataItem", type="imageProperties", name=name, value=value)
 
 
 class _Writer:
-    def __init__(self, page: Page) -> None:
-        self._page, self._ids = page, xml.Ids()
+    def __init__(self, page: Page, year: int) -> None:
+        self._page, self._year, self._ids = page, year, xml.Ids()
         self._names = self._ids.of_page(page)
 
     def add_reading_order(self, body: Element) -> None:
@@ -84,13 +96,15 @@ class _Writer:
             _add_text(element, region.text)
 
     def _add_line(self, parent: Element, line: Line) -> None:
-        element = self._add_zone(parent, "TextLine", line.markup, outline(line))
+        doubt = Group(DOUBTFUL, {"value": "true"}) if line.doubtful else ""
+        markup = line.markup.with_custom(custom.joined(doubt, custom_of(line)))
+        element = self._add_zone(parent, "TextLine", markup, outline(line))
         text, words = line.transcription.text, line.transcription.words
-        if line.doubtful:
-            element.set("custom", f"{element.get('custom', '')} {DOUBTFUL} {{value:true;}}".strip())
+        if language := LANGUAGE_NAMES.get(line.transcription.language):
+            element.set("primaryLanguage", language)
         if line.baseline:
             xml.add(element, "Baseline", points=xml.points(line.baseline))
-        if is_right_to_left(text):
+        if is_right_to_left(text) and self._year > 2013:
             element.set("readingDirection", "right-to-left")
         # ALTO's single String for a whole line is not a word.
         for word in () if len(words) == 1 and len(text.split()) > 1 else words:
@@ -119,11 +133,14 @@ def _attributes(kind: str, markup: Markup) -> dict[str, str]:
     stated = attributes.pop("type", "")
     if kind in _TYPES and re.fullmatch(_TYPES[kind], stated):
         attributes["type"] = stated
-    custom = attributes.get("custom", "")
+    stated = markup.custom
     for tag in markup.tags[:1]:
-        if tag.label not in (attributes.get("type"), custom_value(custom, "structure", "type")):
-            label = re.sub("[;{}]", lambda match: f"\\u{ord(match[0]):04x}", tag.label)
-            attributes["custom"] = f"{custom} structure {{type:{label};}}".strip()
+        if tag.label not in (
+            attributes.get("type"),
+            custom.values_of(stated, "structure").get("type"),
+        ):
+            others = custom.without(stated, custom.named(stated, "structure"))
+            attributes["custom"] = custom.joined(others, Group("structure", {"type": tag.label}))
     return {name: value for name, value in attributes.items() if value}
 
 

@@ -1,6 +1,6 @@
 """What the readers of PAGE and ALTO have in common."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,9 +8,17 @@ from hwr.document.markup import Markup
 from hwr.document.page import Line, Page, Region, walk
 from hwr.document.shapes import Points, bounds
 from hwr.document.transcription import Transcription, Word
+from hwr.formats.xml.parsing import number
 
 PATH_LABEL, NUMBER_LABEL = "relative path", "page number"
 """The labels under which our files say where their image lies, and which of its pages they are."""
+AUTHORS_ID = "hwr_authors"
+"""Of the step in ALTO's `Description` that says, for each line, what PAGE would say in `custom`."""
+LANGUAGE_NAMES = {
+    **{"en": "English", "fr": "French", "de": "German", "it": "Italian", "es": "Spanish"},
+    **{"pt": "Portuguese", "nl": "Dutch", "la": "Latin"},
+}
+"""As PAGE has them."""
 
 
 class LayoutFile(NamedTuple):
@@ -19,6 +27,10 @@ class LayoutFile(NamedTuple):
     format: str
     image_path: str
     units_per_inch: int | None = None
+    is_numbered: bool = False
+    """Whether it says which page of its volume it is."""
+    is_worked_on: bool = False
+    """Whether it says that a person has. This is known without reading its lines."""
 
 
 def in_reading_order(page: Page, names: Sequence[str]) -> Page:
@@ -37,7 +49,27 @@ def in_reading_order(page: Page, names: Sequence[str]) -> Page:
     return replace(page, regions=regions, lines=tuple(lines))
 
 
+def with_text_of_regions(page: Page) -> Page:
+    """A region that has a row of text for each of its empty lines gives the rows to them."""
+    given: dict[str, Transcription] = {}
+    for region in (region for region in walk(page.regions) if region.text):
+        rows, lines = (
+            [row for row in region.text.splitlines() if row.strip()],
+            page.lines_of(region),
+        )
+        if len(rows) == len(lines) and not any(x.transcription.text or x.author for x in lines):
+            given |= {line.id: Transcription(row) for line, row in zip(lines, rows, strict=True)}
+    new = (replace(x, transcription=given[x.id]) if x.id in given else x for x in page.lines)
+    return replace(page, lines=tuple(new))
+
+
 def word(text: Transcription, polygon: Points | None, markup: Markup) -> Word:
     others = tuple(reading.text for reading in text.nbest)
     box = bounds(polygon) if polygon else (0, 0, 0, 0)
     return Word(text.text, (0, 0), box, text.confidence, others, (), polygon, markup)
+
+
+def cell_of(stated: Mapping[str, str]) -> dict[str, int]:
+    names = ("rowIndex", "columnIndex", "rowSpan", "colSpan")
+    cell = {name: int(v) for name in names if (v := number(stated.get(name))) is not None}
+    return cell if "rowIndex" in cell and "columnIndex" in cell else {}

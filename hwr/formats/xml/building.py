@@ -1,7 +1,7 @@
 """Building XML that is valid whatever the text and the input's ids."""
 
+import html
 import re
-from datetime import UTC, datetime
 
 from lxml import etree
 
@@ -38,10 +38,10 @@ def document(tag: str, namespace: str, schema: str) -> Element:
 def add(parent: Element, tag: str, text: str | None = None, /, **attributes: object) -> Element:
     """Append an element in the parent's namespace. Attributes that are None are left out."""
     element = etree.SubElement(parent, etree.QName(etree.QName(parent).namespace, tag))
-    element.text = None if text is None else _legal(text)
+    element.text = None if text is None else legal(text)
     for name, value in attributes.items():
         if value is not None:
-            element.set(name, _legal(str(value)))
+            element.set(name, legal(str(value)))
     return element
 
 
@@ -59,9 +59,10 @@ def confidence(value: float) -> str | None:
     return None if value == 1 else f"{min(1.0, max(0.0, value)):.4f}"
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
-def _legal(text: str) -> str:
+def legal(text: str) -> str:
     return _FORBIDDEN.sub("\ufffd", text)
+
+
+def escaped(text: str) -> str:
+    """For XML that is written as text, a page at a time."""
+    return html.escape(legal(text), quote=False).replace('"', "&quot;")

@@ -15,7 +15,7 @@ Element: TypeAlias = etree._Element
 MAX_XML_BYTES = 64 << 20
 
 
-def parse(path: Path) -> Element:
+def parse(path: Path, with_content: bool = True) -> Element:
     """Return the root, without namespaces, so that every version of a format reads alike."""
     parser = etree.XMLParser(
         resolve_entities=False,
@@ -31,6 +31,8 @@ def parse(path: Path) -> Element:
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and (declarations.entities() or list(root.iter(etree.Entity))):
         raise InputError(f"{path}: uses XML entities, which are never expanded")
+    for page in () if with_content else list(root.iter("{*}Page")):
+        del page[:]
     for element in root.iter(etree.Element):
         element.tag = element.tag.rpartition("}")[2]
     return root

@@ -9,9 +9,9 @@ from hwr.formats.xml.parsing import parse
 from hwr.support.errors import InputError
 
 
-def read_layout(path: Path) -> LayoutFile | None:
-    """None for XML of another kind, such as METS."""
-    root = parse(path)
+def read_layout(path: Path, with_content: bool = True) -> LayoutFile | None:
+    """None for XML of another kind, such as METS. Regions and lines are its content."""
+    root = parse(path, with_content)
     read = {"pcgts": read_page_xml, "alto": read_alto}.get(root.tag.lower())
     try:
         return read(root) if read else None

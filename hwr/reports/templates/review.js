@@ -34,14 +34,27 @@ class Line {
     this.checkbox = card.querySelector("input");
     this.recognized = this.field.defaultValue;
     this.recognizedDoubts = this.readDoubts();
+    this.recognizedDirection = card.querySelector(".writing").dir;
     this.restore();
 
-    this.field.addEventListener("input", () => this.edited());
+    // The browser's own undo runs through all fields of the page, so each line keeps its own.
+    this.field.addEventListener("beforeinput", (event) => {
+      const step = { historyUndo: -1, historyRedo: 1 }[event.inputType];
+      if (step) {
+        event.preventDefault();
+        if (document.activeElement === this.field) this.travel(step);
+      }
+    });
+    this.field.addEventListener("input", (event) => this.edited(event));
     this.field.addEventListener("keydown", (event) => pressed(this, event));
     for (const type of ["focus", "blur", "keyup", "click", "select"]) {
       this.field.addEventListener(type, () => this.point());
     }
     this.checkbox.addEventListener("change", () => this.confirm(this.checkbox.checked));
+    card.querySelector(".rival button").addEventListener("click", ({ target }) => {
+      this.replace(0, this.text.length, target.textContent);
+      target.parentElement.hidden = true;
+    });
   }
 
   /** Return the doubtful words, each with its place in the text and its buttons. */
@@ -69,28 +82,80 @@ class Line {
   }
 
   restore() {
-    const kept = storage.read(this.card.dataset.key);
-    this.confirmed = kept?.confirmed ?? false;
-    this.field.value = kept?.text ?? this.recognized;
+    const { key, formerKeys } = this.card.dataset;
+    const kept = [key, ...formerKeys.split(" ")].map((name) => storage.read(name)).find(Boolean);
+    // The first release did not note whether an edit had been saved.
+    this.entry = kept ? { wasSaved: true, ...kept } : {};
+    this.show(kept?.text ?? this.recognized, kept?.confirmed ?? false);
+    this.steps = [{ text: this.recognized, confirmed: false }];
+    if (this.state) this.steps.push({ text: this.text, confirmed: this.confirmed });
+    this.step = this.steps.length - 1;
+  }
+
+  show(text, confirmed) {
+    this.confirmed = confirmed;
+    this.field.value = text;
     this.follow();
     this.paint();
   }
 
-  edited() {
+  edited(event) {
     if (this.field.value.includes("\n")) {
       const caret = this.field.selectionEnd;
       this.field.value = this.field.value.replaceAll("\n", " ");
       this.field.setSelectionRange(caret, caret);
     }
     this.follow();
-    this.confirm(false);
+    this.confirm(false, event?.inputType === "insertText" && event.data !== " ");
   }
 
-  confirm(confirmed) {
+  /** Note the line as it stands. The letters of one word are undone together. */
+  confirm(confirmed, isTyping = false, author = {}) {
+    const last = this.steps[this.step];
     this.confirmed = confirmed;
-    storage.write(this.card.dataset.key, this.state ? { text: this.text, confirmed } : null);
+    if (last.text !== this.text || last.confirmed !== confirmed) {
+      if (!(isTyping && last.isTyping)) this.step++;
+      this.steps.splice(this.step, Infinity, { text: this.text, confirmed, isTyping });
+    }
+    this.keep(author);
+  }
+
+  /** Undo, or redo. */
+  travel(by) {
+    const step = this.steps[this.step + by];
+    if (!step) return;
+    this.step += by;
+    step.isTyping = false;
+    this.show(step.text, step.confirmed);
+    this.keep();
+  }
+
+  /** A line that was saved and then reset keeps an entry, so that later saves withdraw it. */
+  keep(author = {}) {
+    const wasSaved = this.entry.wasSaved ?? false;
+    const correction = this.state ? { text: this.text, confirmed: this.confirmed } : {};
+    const by = byId("name").value.trim();
+    this.entry = { ...correction, by, time: new Date().toISOString(), wasSaved, ...author };
+    this.store();
     this.paint();
     showProgress();
+  }
+
+  store() {
+    storage.write(this.card.dataset.key, this.state || this.entry.wasSaved ? this.entry : null);
+  }
+
+  /** Take a colleague's correction, and return false if it clashes with one made here. */
+  load({ text, act, by = "", time }) {
+    if (this.state) {
+      const isSame = normalized(this.text) === normalized(text);
+      this.card.querySelector(".rival").hidden = isSame;
+      this.card.querySelector(".rival button").textContent = text;
+      return isSame;
+    }
+    this.show(text, false);
+    this.confirm(act === "confirmed" || !this.state, false, { by, time, wasSaved: true });
+    return true;
   }
 
   /** Move the doubts with the text. One is dropped when an edit crosses its edge. */
@@ -113,14 +178,10 @@ class Line {
     this.text = text;
   }
 
-  /** Type over a part of the text, in such a way that the browser can undo it. */
   replace(start, end, text) {
     this.field.focus();
-    this.field.setSelectionRange(start, end);
-    if (!document.execCommand("insertText", false, text)) {
-      this.field.setRangeText(text);
-      this.edited();
-    }
+    this.field.setRangeText(text, start, end, "end");
+    this.edited();
   }
 
   choose(group, text) {
@@ -183,6 +244,7 @@ class Line {
       }
     }
     this.shading.replaceChildren(...pieces, this.text.slice(done));
+    this.card.querySelector(".writing").dir = direction(this.text) ?? this.recognizedDirection;
     this.card.dataset.state = this.state;
     this.card.querySelector(".state").textContent = this.state || "confirm";
     this.checkbox.checked = this.confirmed;
@@ -209,11 +271,30 @@ class Line {
     this.card.scrollIntoView({ block: "nearest" });
   }
 
+  get picture() {
+    return this.card.querySelector("img").src.split(",")[1];
+  }
+
   toJSON() {
     const { id, page } = this.card.dataset;
-    const picture = this.card.querySelector("img").src.split(",")[1];
-    return { id, page, text: normalized(this.text), picture };
+    const { by, time } = this.entry;
+    const place = JSON.parse(this.card.dataset.place);
+    const text = normalized(this.text);
+    return { id, page, text, act: this.state, by, time, ...place, picture: this.picture };
   }
+}
+
+/** The way that most letters run, if there are any. */
+function direction(text) {
+  const letters = text.match(/\p{L}/gu) ?? [];
+  const leftwards = letters.filter((letter) => /[\u0590-\u08ff\ufb1d-\ufefc]/.test(letter));
+  if (letters.length) return 2 * leftwards.length >= letters.length ? "rtl" : "ltr";
+}
+
+/** The Latin letter of a shortcut. On other keyboards, the key's place decides. */
+function shortcut(event) {
+  if (!(event.ctrlKey || event.metaKey) || event.altKey) return "";
+  return (/^[a-z]$/i.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
 }
 
 function pressed(line, event) {
@@ -242,7 +323,7 @@ function showProgress() {
   const done = lines.filter((line) => line.state).length;
   const total = `${lines.length.toLocaleString("en")} line${lines.length === 1 ? "" : "s"}`;
   byId("progress").textContent = `${done.toLocaleString("en")} of ${total} edited or confirmed`;
-  byId("save").disabled = done === 0;
+  byId("save").disabled = !lines.some((line) => line.state || line.entry.wasSaved);
 }
 
 function sort() {
@@ -255,12 +336,24 @@ function sort() {
 
 function save() {
   const { format, version } = byId("save").dataset;
+  const saved = new Date().toISOString();
+  const withdrawn = lines
+    .filter((line) => !line.state && line.entry.wasSaved)
+    .flatMap(({ card, entry }) => {
+      const keys = [card.dataset.key, ...card.dataset.formerKeys.split(" ")].filter(Boolean);
+      return keys.map((key) => ({ key, time: entry.time ?? saved }));
+    });
   const content = {
     format,
     version: Number(version),
-    saved: new Date().toISOString(),
+    saved,
+    withdrawn,
     lines: lines.filter((line) => line.state),
   };
+  for (const line of content.lines) {
+    line.entry.wasSaved = true;
+    line.store();
+  }
   const stem = location.pathname.split("/").pop().replace(/\.html?$/i, "");
   const link = document.createElement("a");
   link.download = `${unescaped(stem) || "review"}-corrections.json`;
@@ -270,8 +363,38 @@ function save() {
   link.click();
   hasUnkeptEdits = false;
   byId("saved").querySelector("code").textContent =
-    `hwr train "${link.download}" --from english -o my.hwr`;
+    `hwr train "${link.download}" --from general -o my.hwr`;
   byId("saved").hidden = false;
+}
+
+async function load(files) {
+  const counts = { taken: 0, clashing: 0, foreign: 0 };
+  const byPicture = new Map(lines.map((line) => [line.picture, line]));
+  const byName = new Map(lines.map((line) => [line.card.dataset.id, line]));
+  const messages = [];
+  for (const file of files) {
+    try {
+      const content = JSON.parse(await file.text());
+      if (content.format !== byId("save").dataset.format) throw new TypeError();
+      for (const entry of content.lines) {
+        // Lines that were found anew may have other numbers, so an id counts only with its place.
+        const named = byName.get(entry.id);
+        const outline = (place) => JSON.stringify(place.polygon ?? null);
+        const isSame = named && outline(JSON.parse(named.card.dataset.place)) === outline(entry);
+        const line = byPicture.get(entry.picture) ?? (isSame ? named : undefined);
+        const correction = { time: content.saved, ...entry, text: normalized(entry.text) };
+        counts[!line ? "foreign" : line.load(correction) ? "taken" : "clashing"]++;
+      }
+    } catch {
+      messages.push(`${file.name} is not a file of corrections, or is damaged.`);
+    }
+  }
+  messages.push(`Corrections loaded: ${counts.taken}.`);
+  if (counts.clashing) messages.push(`Shown beside your own, which differ: ${counts.clashing}.`);
+  if (counts.foreign) messages.push(`For lines that are not on this page: ${counts.foreign}.`);
+  byId("loaded").textContent = messages.join(" ");
+  byId("loaded").hidden = false;
+  byId("files").value = "";
 }
 
 function unescaped(name) {
@@ -292,11 +415,26 @@ byId("order").addEventListener("change", () => {
   scrollTo(0, 0);
 });
 addEventListener("keydown", (event) => {
-  if ((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "s") {
+  const letter = shortcut(event);
+  if (letter === "s") {
     event.preventDefault();
     byId("save").click();
+  } else if ((letter === "z" || letter === "y") && event.target !== byId("name")) {
+    event.preventDefault();
+    const focused = lines.find((line) => line.card.contains(event.target));
+    focused?.travel(letter === "y" || event.shiftKey ? 1 : -1);
   }
 });
+byId("load").addEventListener("click", () => byId("files").click());
+byId("files").addEventListener("change", () => load([...byId("files").files]));
+byId("name").value = storage.read("name") ?? "";
+byId("name").addEventListener("input", () => storage.write("name", byId("name").value));
+// The header wraps when the page is zoomed, and must not hide the line that is scrolled to.
+const header = document.querySelector("header");
+new ResizeObserver(() => {
+  const height = getComputedStyle(header).position === "sticky" ? header.offsetHeight : 0;
+  document.documentElement.style.setProperty("--header", `${height}px`);
+}).observe(header);
 addEventListener("storage", (event) => {
   for (const line of lines) if (event.key === `hwr:${line.card.dataset.key}`) line.restore();
   showProgress();

@@ -1,0 +1,75 @@
+"""A PAGE or ALTO file as a page with its image."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from hwr.document.page import Page
+from hwr.formats.folders import Folders
+from hwr.formats.xml.assembling import LayoutFile
+from hwr.imaging.loading import page_indexes, size_in_inches
+from hwr.support.errors import InputError
+from hwr.support.text import normalize
+
+MAX_TRANSCRIPT_LENGTH = 2_000
+"""In characters, for one line."""
+
+
+def checked_text(problems: list[str], place: str, text: str) -> str | None:
+    """The text, normalised. One that is too long joins the problems instead."""
+    if len(text) <= MAX_TRANSCRIPT_LENGTH:
+        return normalize(text)
+    problems.append(
+        f"{place}: the text exceeds the limit of {MAX_TRANSCRIPT_LENGTH:,} characters a line"
+    )
+    return None
+
+
+def page_of(
+    layout: LayoutFile, path: Path, name: str, checked: Callable[[str, str], str | None]
+) -> Page:
+    lines = []
+    for line in layout.page.lines:
+        id_ = f"{name}#{line.id}"
+        lines.append(replace(line, id=id_, text=checked(id_, line.transcription.text) or None))
+    return replace(layout.page, id=name, lines=tuple(lines), layout=path)
+
+
+def with_image(page: Page, layout: LayoutFile, folders: Folders) -> Page:
+    assert page.layout is not None
+    exact = layout.image_path and folders.find(page.layout.parent, layout.image_path)
+    image = exact or folders.image_of_layout(page.layout, page.markup.name)
+    indexes = page_indexes(image)
+    if len(indexes) > 1 and not layout.is_numbered and page.layout.stem != image.stem:
+        raise InputError(
+            f"{page.id}: does not say which of the {len(indexes):,} pages of {image} it describes; "
+            "save that page as an image of its own"
+        )
+    # With one image a page, the number counts pages of the volume and not of the file.
+    index = indexes[0] if len(indexes) == 1 else page.number_in_volume - 1
+    if index not in indexes:
+        raise InputError(f"{page.id}: belongs to page {index + 1}, which {image} does not have")
+    size = page.size
+    if size is None and layout.units_per_inch:
+        inches = size_in_inches(image, index)
+        if inches is None:
+            raise InputError(
+                f"{page.id}: does not measure in pixels, and neither it states the page's size "
+                f"nor {image} its resolution"
+            )
+        size = inches[0] * layout.units_per_inch, inches[1] * layout.units_per_inch
+    return replace(page, image=image, image_index=index, size=size)
+
+
+def with_content(page: Page, problems: list[str]) -> Page:
+    """Read the lines and regions of a page that was listed without them."""
+    from hwr.formats.xml.reading import read_layout  # lxml loads slowly.
+
+    if page.layout is None:
+        return page
+    if (layout := read_layout(page.layout)) is None:
+        raise InputError(f"{page.layout}: is no longer PAGE or ALTO")
+    whole = page_of(layout, page.layout, page.id, lambda *given: checked_text(problems, *given))
+    return replace(
+        whole, image=page.image, image_index=page.image_index, size=whole.size or page.size
+    )

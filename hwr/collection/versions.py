@@ -1,0 +1,71 @@
+"""Folders that hold one page several times. Each page should count once."""
+
+import logging
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from hwr.document.page import Page
+from hwr.formats.xml.assembling import LayoutFile
+
+log = logging.getLogger(__name__)
+
+_STAGES = ("OCR|HTR|REC", r"(?<![A-Z])GT(?![A-Z])|CORR")
+"""In the names of OCR-D's folders, from the less finished to the more."""
+
+
+def repeated_layouts(pages: Sequence[Page], files: Mapping[Path, LayoutFile]) -> set[Path]:
+    """Tools export a page as both PAGE and ALTO. Keep PAGE, which has the finer outlines, unless
+    the other says that a person has worked on it."""
+    versions: dict[tuple[str, str], list[Path]] = {}
+    for page in pages:
+        if page.layout:
+            # Without an image, page/ and alto/ are known by the folder that holds both.
+            in_export = page.layout.parent.name.lower() in ("page", "alto")
+            owner = page.image or (page.layout.parent.parent if in_export else page.layout)
+            versions.setdefault((os.path.realpath(owner), page.layout.stem), []).append(page.layout)
+    repeated = set()
+    for paths in versions.values():
+        paths.sort(
+            key=lambda p: (not files[p].is_worked_on, len(p.parts), files[p].format != "page")
+        )
+        repeated.update(paths[1:])
+    if repeated:
+        log.info("%d layouts that repeat another are left out: %s", len(repeated), min(repeated))
+    return repeated
+
+
+def earlier_stages(mets: Path, pages: Sequence[Page]) -> set[Path]:
+    """An OCR-D workspace keeps a page at every stage of the work. Keep its most finished layout."""
+    from hwr.formats.mets import files_of_pages
+
+    found = {page.layout or page.image for page in pages}
+    earlier, chosen = set(), []
+    for listed in files_of_pages(mets):
+        files = [path for path in listed if path in found]
+        layouts = [path for path in reversed(files) if path.suffix.lower() == ".xml"]
+        best = max(layouts, key=_stage) if layouts else next(iter(files), None)
+        earlier.update(set(files) - {best})
+        chosen += [best] if len(layouts) > 1 or len(files) - len(layouts) > 1 else []
+    if chosen:
+        log.info("%s: lists several versions of a page; one is read, such as %s", mets, chosen[0])
+    return earlier
+
+
+def warn_of_shared_images(pages: Sequence[Page]) -> None:
+    owners: dict[tuple[str, int], Page] = {}
+    for page in (page for page in pages if page.layout and page.image):
+        first = owners.setdefault((os.path.realpath(page.image or ""), page.image_index), page)
+        if first is not page:
+            advice = "if they are versions of one page, name only one's folder"
+            log.warning(
+                "%s and %s share one image, and are both read; %s", first.id, page.id, advice
+            )
+            return
+
+
+def _stage(path: Path) -> list[bool]:
+    return [
+        bool(re.search(p, path.parent.name.upper().removeprefix("OCR-D"))) for p in _STAGES[::-1]
+    ]

@@ -1,0 +1,127 @@
+"""Laying a page's text over its scan.
+
+Viewers guess lines and their order from where the letters lie. So the words of a line share one
+baseline and one size, and the gaps between them are no wider than spaces.
+"""
+
+import ctypes
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from hwr.document.page import Line, Page
+from hwr.formats.options import ExportOptions
+from hwr.formats.pdf.font import ADVANCE, DESCENT, EM, load_font
+from hwr.formats.pdf.scan import remove_hidden_text, saved, scan_as_pdf
+from hwr.formats.placing import image_of, outline, placed, words_of
+from hwr.imaging.pdf import LOCK
+from hwr.support.arrays import Array
+from hwr.support.text import graphemes, is_right_to_left, normalize, visual_order
+
+_SHARE_OF_HEIGHT = 0.7
+"""Outlines overlap, and lines that overlap are put in the wrong order."""
+_SPACE = 0.3
+_MOST_DRIFT = 1.5
+"""A line that climbs by fewer of its heights is laid level, which viewers handle best."""
+
+
+class _Run(NamedTuple):
+    text: str
+    """From left to right."""
+    to_pixels: pdfium.PdfMatrix
+
+
+def render(page: Page, options: ExportOptions) -> bytes:
+    page = placed(page, options)
+    runs = [run for line in page.lines for run in _runs(line)]
+    scan = scan_as_pdf(image_of(page), page.image_index)
+    if not runs:
+        return scan
+    assert page.size is not None
+    codes = {c: code for code, c in enumerate(sorted({c for run in runs for c in run.text}), 1)}
+    with LOCK, pdfium.PdfDocument(scan) as document:
+        sheet, font = document[0], load_font(document, codes)
+        remove_hidden_text(sheet)
+        to_points = _to_points(sheet, *page.size)
+        for text, to_pixels in runs:
+            run = raw.FPDFPageObj_CreateTextObj(document, font, 1)
+            numbers = (ctypes.c_uint32 * len(text))(*(codes[character] for character in text))
+            raw.FPDFText_SetCharcodes(run, numbers, len(text))
+            raw.FPDFTextObj_SetTextRenderMode(run, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+            raw.FPDFPageObj_Transform(run, *to_pixels.multiply(to_points).get())
+            raw.FPDFPage_InsertObject(sheet, run)
+        raw.FPDFFont_Close(font)
+        sheet.gen_content()
+        return saved(document)
+
+
+def assemble(parts: Iterable[bytes], stream: BinaryIO) -> None:
+    with LOCK:
+        document = pdfium.PdfDocument.new()
+    try:
+        for content in parts:  # Other threads need the lock to make these.
+            with LOCK, pdfium.PdfDocument(content) as part:
+                document.import_pages(part)
+        with LOCK:
+            stream.write(saved(document))
+    finally:
+        with LOCK:
+            document.close()
+
+
+def _to_points(sheet: pdfium.PdfPage, width: float, height: float) -> pdfium.PdfMatrix:
+    """From pixels of the page as it is shown, cropped and turned."""
+    left, bottom, right, top = sheet.get_bbox()
+    corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+    origin, across, _, down = np.roll(corners, sheet.get_rotation() // 90, axis=0)
+    return pdfium.PdfMatrix(*(across - origin) / width, *(down - origin) / height, *origin)
+
+
+def _runs(line: Line) -> Iterator[_Run]:
+    """Yield the words, each with the space that follows it on the page."""
+    words = [(normalize(word.text), np.array(outline(word))) for word in words_of(line)]
+    words = words[:: -1 if is_right_to_left(line.transcription.text) else 1]
+    if not (words := [word for word in words if word[0]]):
+        return
+    along, height = _direction(line, [points for _, points in words])
+    down, size = np.array([-along[1], along[0]]), max(_SHARE_OF_HEIGHT * height, 1)
+    middle = np.mean([_middle(points) for _, points in words], axis=0) @ down
+    level = middle + size * (0.5 - DESCENT / EM)
+    spans = np.array([((points @ along).min(), (points @ along).max()) for _, points in words])
+    partings = (spans[:-1, 1] + spans[1:, 0]) / 2
+    start, space = spans[0, 0], _SPACE * size
+
+    def run(text: str, start: float, stop: float) -> _Run:
+        across = (stop - start) * EM / ADVANCE / len(text)
+        origin = start * along + level * down
+        return _Run(text, pdfium.PdfMatrix(*across * along, *-size * down, *origin))
+
+    for number, (text, _) in enumerate(words):
+        stop = partings[number] - space / 2 if number < len(partings) else spans[-1, 1]
+        stop = max(stop, start + 0.15 * size * len(text))
+        # Viewers turn right-to-left text round by code point, combining marks included.
+        units = graphemes(visual_order(text))
+        yield run("".join(u[::-1] if is_right_to_left(u) else u for u in units), start, stop)
+        if number < len(partings):
+            yield run(" ", stop, start := stop + space)
+
+
+def _middle(points: Array) -> Array:
+    return np.asarray((points.min(axis=0) + points.max(axis=0)) / 2)
+
+
+def _direction(line: Line, words: list[Array]) -> tuple[Array, float]:
+    """The unit vector from the line's left end to its right, and the line's height."""
+    first, last = _middle(words[0]), _middle(words[-1])
+    chord = np.subtract(line.baseline[-1], line.baseline[0]) if line.baseline else last - first
+    if not chord.any():
+        chord = np.array([1, 0])
+    elif len(words) > 1 and chord @ (last - first) < 0:
+        chord = -chord
+    along, axis = chord / np.hypot(*chord), np.abs(chord).argmax()
+    height = float(np.ptp(np.array(outline(line)) @ (-along[1], along[0])))
+    is_level = abs(chord[1 - axis]) < _MOST_DRIFT * height
+    return (np.eye(2)[axis] * np.sign(chord[axis]) if is_level else along), height

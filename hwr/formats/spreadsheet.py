@@ -1,0 +1,58 @@
+"""CSV as Excel expects it: a row for each line, or for each row of a table."""
+
+import codecs
+import csv
+import json
+from collections.abc import Iterable, Sequence
+from tempfile import TemporaryFile
+from typing import BinaryIO
+
+from hwr.document.blocks import Table, blocks
+from hwr.document.page import Line, Page
+from hwr.formats.options import ExportOptions
+from hwr.support.text import printable
+
+_HEADINGS = ("page", "line", "region", "written by", "confidence", "text")
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def render(page: Page, options: ExportOptions) -> bytes:
+    """A part for `assemble`."""
+    rows = []
+    for block in blocks(page, paragraphs=False):
+        if isinstance(block, Table):
+            for cells in block.rows:
+                lines = [piece.line for cell in cells for piece in cell.pieces]
+                rows.append(_row(page, lines, cells[0].type) + [cell.text for cell in cells])
+        else:
+            rows += [[*_row(page, [line], block.type), text] for line, text, _ in block.pieces]
+    return json.dumps(rows).encode()
+
+
+def assemble(parts: Iterable[bytes], stream: BinaryIO) -> None:
+    with TemporaryFile() as spool:
+        width = len(_HEADINGS)
+        for part in parts:
+            width = max([width, *map(len, json.loads(part))])
+            spool.write(part + b"\n")
+        spool.seek(0)
+        # Without the byte order mark, Excel takes UTF-8 for the system's old encoding.
+        table = csv.writer(codecs.getwriter("utf-8-sig")(stream, "replace"))
+        further = (f"column {n}" for n in range(2, width - len(_HEADINGS) + 2))
+        table.writerow([*_HEADINGS, *further])
+        for row in (row for part in spool for row in json.loads(part)):
+            cells = (f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell for cell in row)
+            table.writerow([*cells, *[""] * (width - len(row))])
+
+
+def _row(page: Page, lines: Sequence[Line], kind: str) -> list[str]:
+    guesses = [line.transcription.confidence for line in lines if not line.is_by_person]
+    authors = dict.fromkeys((x.author and x.author.name) or _kind_of_author(x) for x in lines)
+    name = lines[0].id.removeprefix(page.id).lstrip("#-") or lines[0].id
+    # A whole percentage is a number whichever decimal sign the computer has.
+    confidence = f"{100 * min(guesses):.0f}%" if guesses else ""
+    return [printable(page.id), printable(name), kind, ", ".join(authors), confidence]
+
+
+def _kind_of_author(line: Line) -> str:
+    return "a person" if line.is_by_person else "a model"

@@ -1,0 +1,61 @@
+"""Who wrote a line, as a group in the syntax of PAGE's `custom`.
+
+    hwr {act:edited; by:Ada; time:2026-01-31T09:30:00+00:00; sum:5e3c1a09;}
+
+Other programs pass this on unread. `sum` is a CRC-32 of the text, and shows that someone has
+edited the line in one of them.
+"""
+
+import zlib
+from dataclasses import replace
+from typing import cast, get_args
+
+from hwr.document import custom
+from hwr.document.custom import Group
+from hwr.document.page import Act, Author, Line, Page
+from hwr.document.transcription import Transcription
+from hwr.formats.options import PROGRAM
+from hwr.formats.xml.building import legal
+from hwr.support.text import normalize
+
+
+def custom_of(line: Line) -> str:
+    if line.author is None:
+        return line.markup.custom
+    act, name, time = line.author
+    values = {"act": act, "by": name, "time": time, "sum": _checksum(line.transcription.text)}
+    # First, since eScriptorium takes all that follows `structure {type:` for the type.
+    return custom.joined(Group(PROGRAM, values), line.markup.custom)
+
+
+def with_author(line: Line) -> Line:
+    """Take the group out of the markup of a line that was just read."""
+    if not (found := custom.named(line.markup.custom, PROGRAM)):
+        return line
+    line = replace(line, markup=line.markup.with_custom(custom.without(line.markup.custom, found)))
+    values, text = found[0].values, line.transcription.text
+    if values.get("sum") != _checksum(text) or values.get("act") not in get_args(Act):
+        return replace(line, author=Author("edited"), transcription=Transcription(text))
+    author = Author(cast(Act, values["act"]), values.get("by", ""), values.get("time", ""))
+    return replace(line, author=author)
+
+
+def status_of(page: Page) -> str:
+    return custom.joined(Group(PROGRAM, {"status": page.status}), page.markup.custom)
+
+
+def with_status(page: Page) -> Page:
+    """The other statuses follow from the lines."""
+    found = custom.named(page.markup.custom, PROGRAM)
+    is_done = page.is_done or any(group.values.get("status") == "done" for group in found)
+    markup = page.markup.with_custom(custom.without(page.markup.custom, found))
+    return replace(page, markup=markup, is_done=is_done)
+
+
+def _checksum(text: str) -> str:
+    return f"{zlib.crc32(legal(normalize(text)).encode()):08x}"
+
+
+def is_worked_on(page: Page) -> bool:
+    """For a page whose status is still in its markup."""
+    return custom.values_of(page.markup.custom, PROGRAM).get("status") in ("in progress", "done")

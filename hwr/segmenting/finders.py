@@ -1,0 +1,86 @@
+"""What a line finder is, and those that users can name."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from hwr.document.page import Page, Region
+from hwr.document.shapes import Points
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+from hwr.support.files import PathLike, size_and_time
+
+Finder = Callable[[Array, Sequence[Region], bool], Page]
+"""From uint8[H, W] to a page of lines without ids, in reading order.
+
+Given text regions, it finds the lines of each, and otherwise it may make regions. The flag says
+that the writing runs from right to left.
+"""
+
+BUNDLED_FINDER = Path(__file__).parent / "learned" / "bundled.finder"
+
+
+def finder_path(name: PathLike) -> Path | None:
+    if name in ("classic", "learned"):
+        return BUNDLED_FINDER if name == "learned" else None
+    if not Path(name).is_file():
+        raise InputError(f"--finder {name}: is no file, and neither learned nor classic")
+    return Path(name)
+
+
+def load_finder(name: PathLike) -> Finder:
+    path = finder_path(name)
+    return _load(path, path and size_and_time(path))
+
+
+@lru_cache(maxsize=3)
+def _load(path: Path | None, _state: object) -> Finder:
+    from hwr.segmenting.classic.finder import find_layout
+    from hwr.segmenting.learned.finder import LearnedFinder
+    from hwr.segmenting.learned.network import LayoutNetwork
+
+    return LearnedFinder(LayoutNetwork.load(path)) if path else find_layout
+
+
+def find_turned(
+    finder: Finder, grey: Array, regions: Sequence[Region], right_to_left: bool, quarters: int
+) -> Page:
+    """Search the page turned clockwise by right angles. Coordinates stay those of `grey`."""
+    if not (quarters := quarters % 4):
+        return finder(grey, regions, right_to_left)
+    turned = np.ascontiguousarray(np.rot90(grey, -quarters))
+    given = Page("", regions=tuple(regions)).mapped(turning(quarters, grey.shape[::-1]))
+    found = finder(turned, given.regions, right_to_left).mapped(
+        turning(-quarters, turned.shape[::-1])
+    )
+    return replace(
+        found, markup=replace(found.markup, attributes={"orientation": _ANGLES[quarters]})
+    )
+
+
+_ANGLES = ("0", "90", "180", "-90")
+
+
+def turning(quarters: int, size: Sequence[float]) -> Callable[[Points], Points]:
+    """Where points go when their image is turned clockwise."""
+
+    def turned(points: Points) -> Points:
+        width, height = size
+        for _ in range(quarters % 4):
+            points, width, height = tuple((height - 1 - y, x) for x, y in points), height, width
+        return points
+
+    return turned
+
+
+def quarters_to_level(page: Page) -> int:
+    """By how many right angles a page must be turned clockwise for most baselines to run right."""
+    lengths = [0.0] * 4
+    for line in page.lines:
+        if line.baseline:
+            run, fall = np.subtract(line.baseline[-1], line.baseline[0])
+            lengths[round(np.arctan2(-fall, run) / (np.pi / 2)) % 4] += np.hypot(run, fall)
+    return int(np.argmax(lengths))

@@ -1,0 +1,1 @@
+"""The workbench: a server on the user's own computer, and the page that it serves."""
