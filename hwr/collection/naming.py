@@ -52,7 +52,7 @@ def output_paths(
 
     paths, taken = [], set()
     attempts: dict[str, count[int]] = {}
-    for stem in map(_safe, stems):
+    for stem in map(safe_stem, stems):
         for attempt in attempts.setdefault(folded(stem), count(1)):
             path = folder / (f"{stem}{suffix}" if attempt == 1 else f"{stem}-{attempt}{suffix}")
             if folded(path.name) not in taken and not inputs.holds(path) and not _is_foreign(path):
@@ -132,7 +132,7 @@ def _told_apart(names: list[tuple[str, Path | None]]) -> list[str]:
     ]
 
 
-def _safe(stem: str) -> str:
+def safe_stem(stem: str) -> str:
     """Make a name that is visible, short enough and allowed on every system."""
     stem = _DEVICE.sub(r"\g<0>_", stem)
     encoded = _UNSAFE.sub("_", stem).encode(errors="replace")

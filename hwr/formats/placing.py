@@ -9,7 +9,7 @@ from hwr.document.page import Line, Page, Region, walk
 from hwr.document.shapes import Points, bounds, rectangle
 from hwr.document.transcription import Word
 from hwr.formats.options import ExportOptions
-from hwr.imaging.loading import load_scan
+from hwr.imaging.loading import scan_size
 from hwr.support.errors import InputError
 from hwr.support.files import relative_path
 
@@ -38,7 +38,7 @@ def models_of(page: Page) -> list[str]:
 
 def placed(page: Page, options: ExportOptions) -> Page:
     """In whole pixels, with a name and an outline for everything, and a region for each line."""
-    width, height = map(round, page.size or load_scan(image_of(page), page.image_index).size)
+    width, height = map(round, page.size or scan_size(image_of(page), page.image_index))
 
     def whole(points: Points) -> Points | None:
         """The schemas have no use for a single point."""

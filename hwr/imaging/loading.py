@@ -61,16 +61,33 @@ def load_image(source: ImageSource, index: int = 0) -> Array:
     return 255 - grey if _is_negative(grey) else grey
 
 
-def load_scan(path: PathLike, index: int = 0) -> Image.Image:
-    """Return a page as a viewer shows it: upright and opaque, in mode 1, L or RGB."""
+def load_scan(path: PathLike, index: int = 0, least_side: int = 0) -> Image.Image:
+    """Return a page as a viewer shows it: upright and opaque, in mode 1, L or RGB.
+
+    With `least_side`, a JPEG may come smaller, which is quicker.
+    """
     if is_pdf(path):
         from hwr.imaging import pdf
 
         return pdf.render_page(Path(path), index, MAX_PIXELS)
     with _open(path, index) as image:
+        if least_side:
+            image.draft(
+                None, tuple(max(least_side * side // max(image.size), 1) for side in image.size)
+            )  # type: ignore[arg-type]
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
         return _flatten(image)
+
+
+def scan_size(path: Path, index: int = 0) -> tuple[int, int]:
+    """The size that `load_scan` would give. Only a PDF is decoded for it."""
+    if is_pdf(path):
+        return load_scan(path, index).size
+    with _open(path, index) as image:
+        # These formats' readers report the size as it is shown.
+        is_turned = image.format not in ("TIFF", "HEIF") and exif_orientation(path, index) > 4
+        return (image.height, image.width) if is_turned else image.size
 
 
 def page_indexes(path: Path) -> list[int]:

@@ -50,6 +50,7 @@ class Index:
         from hwr.model.catalogue import model_path
         from hwr.model.file import load_model
         from hwr.recognition.cutting import Cutter
+        from hwr.recognition.reader import Reader
 
         pages, problems = pages_to_index(inputs, corrections)
         for problem in problems:
@@ -59,7 +60,9 @@ class Index:
         loaded = load_model(model).in_language(language)
         cutter = Cutter(layout, finder, loaded.optical)
         recipe = f"{file_digest(model_path(model))} {language} {cutter.recipe}"
-        result = add_pages(self.path, pages, Spotter(loaded, cutter), recipe, jobs, scheduler)
+        result = add_pages(
+            self.path, pages, Spotter(Reader(loaded), cutter), recipe, jobs, scheduler
+        )
         return replace(result, problems=(*problems, *result.problems))
 
     def search(

@@ -15,7 +15,6 @@ from hwr.document.transcription import Word
 from hwr.indexing.posteriors import LEAST_PROBABILITY, Stretch, stretches, words_in
 from hwr.indexing.records import LETTER, SLACK, Spot, SpottedLine, SpottedPage
 from hwr.indexing.terms import WORD, fold
-from hwr.model.model import Model
 from hwr.recognition.cutting import Cutter
 from hwr.recognition.reader import Reader
 from hwr.recognition.scoring import ScoredLine
@@ -31,9 +30,9 @@ _LEAST_BROKEN = 2e-3
 
 
 class Spotter:
-    def __init__(self, model: Model, cutter: Cutter) -> None:
-        self._reader, self._cutter = Reader(model), cutter
-        self._boxer = Boxer(model)
+    def __init__(self, reader: Reader, cutter: Cutter) -> None:
+        self._reader, self._cutter = reader, cutter
+        self._boxer = Boxer(reader.model)
 
     def spot_page(self, page: Page) -> SpottedPage:
         if page.image is None and not all(line.image for line in page.lines):

@@ -7,14 +7,18 @@ import cv2
 import numpy as np
 
 from hwr.segmenting.classic.tracing import Trace
-from hwr.segmenting.learned.network import LINE_HEIGHT, LINE_STEP
+from hwr.segmenting.learned.network import LINE_STEP
 from hwr.support.arrays import Array
 
-_FAINT, _CLEAR = 0.25, 0.5
-"""A ridge is followed while it is above the first, and is a line if its mean reaches the second."""
-_END, _NO_END = 0.5, 0.3
-_LEAST_COLUMNS = 3
-_WIDEST_GAP = 2.0 * LINE_HEIGHT / LINE_STEP
+# Lengths are in pixels of the maps, where a line is eight high.
+_FAINT, _CLEAR, _CLEAR_IF_SHORT = 0.25, 0.5, 0.65
+"""A ridge is followed above the first, and is a line if its mean reaches the second or third."""
+_END = 0.5
+_OPEN_ENDS, _ENDS_IN_PROSE = 0.6, 1.7
+"""Two pieces are one line if the evidence of their facing ends adds up to less than these."""
+_LEAST_COLUMNS, _STUB, _SHORT = 3, 6, 24
+_WIDEST_GAP, _WIDEST_SPACE = 16, 12
+_STEP, _NEIGHBOURHOOD = 3.0, 30
 
 
 class _Piece(NamedTuple):
@@ -25,17 +29,23 @@ class _Piece(NamedTuple):
     """How likely it is that a line starts at its left, and stops at its right."""
 
 
-def trace_baselines(lines: Array, ends: Array) -> list[Trace]:
-    """Both maps are float32[H, W]. The baselines run rightwards, in pixels of the page."""
+def trace_baselines(lines: Array, ends: Array, tables: Array) -> list[Trace]:
+    """The maps are float32[H, W]. The baselines run rightwards, in pixels of the page."""
     pieces = [piece for ridge in _ridges(lines) for piece in _split(*ridge, lines, ends)]
     traces = []
-    for piece in _joined(pieces):
-        if len(piece.x) >= _LEAST_COLUMNS and piece.chance.mean() >= _CLEAR:
+    for piece in _joined(pieces, tables):
+        is_short = piece.x[-1] - piece.x[0] < _SHORT and _mean(tables, piece) < 0.5
+        least = _CLEAR_IF_SHORT if is_short else _CLEAR
+        if len(piece.x) >= _LEAST_COLUMNS and piece.chance.mean() >= least:
             # The maps draw a line a little longer than it is.
             x = np.arange(LINE_STEP * piece.x[0] + 1, LINE_STEP * piece.x[-1] + 1)
             y = cv2.blur(piece.y[None], (9, 1), borderType=cv2.BORDER_REPLICATE)[0]
             traces.append(Trace(x, LINE_STEP * (np.interp(x, LINE_STEP * piece.x, y) + 0.5) - 0.5))
     return traces
+
+
+def _mean(values: Array, piece: _Piece) -> float:
+    return float(values[piece.y.astype(int).clip(0, len(values) - 1), piece.x].mean())
 
 
 def _ridges(lines: Array) -> Iterator[tuple[Array, Array]]:
@@ -66,22 +76,43 @@ def _split(x: Array, y: Array, lines: Array, ends: Array) -> Iterator[_Piece]:
         yield _Piece(x[start:stop], y[start:stop], chance[start:stop], (next(around), next(around)))
 
 
-def _joined(pieces: list[_Piece]) -> Iterator[_Piece]:
-    """Bridge the spaces at which a ridge fades with no sign of an end."""
+def _joined(pieces: list[_Piece], tables: Array) -> Iterator[_Piece]:
+    """Bridge a space that shows no sign of an end, or that the lines above and below run across."""
     pieces.sort(key=lambda piece: piece.x[0])
-    starts = np.array([(p.x[0], p.y[:4].mean(), p.ends[0]) for p in pieces]).reshape(-1, 3)
+    facts = [(p.x[0], p.x[-1], p.y[:4].mean(), p.y.mean(), p.ends[0]) for p in pieces]
+    lefts, rights, heights, levels, starts = np.array(facts).reshape(-1, 5).T
     free = np.ones(len(pieces), bool)
-    for index, piece in enumerate(pieces):
-        if not free[index]:
+
+    def is_joined(piece: _Piece, index: int) -> bool:
+        other = pieces[index]
+        gap, middle = other.x[0] - piece.x[-1], (other.x[0] + piece.x[-1]) / 2
+        evidence = piece.ends[1] + starts[index]
+        if evidence < _OPEN_ENDS:
+            return True
+        if _mean(tables, piece) + _mean(tables, other) > 1 or gap > _WIDEST_SPACE:
+            return gap <= 1 and min(len(piece.x), len(other.x)) < _LEAST_COLUMNS
+        if gap <= 1 and min(len(piece.x), len(other.x)) < _STUB:
+            return True
+        apart = np.abs(levels - heights[index])
+        near = (
+            (apart > _STEP)
+            & (apart < _NEIGHBOURHOOD)
+            & (lefts < middle + 16)
+            & (rights > middle - 16)
+        )
+        across = near & (lefts < middle - 4) & (rights > middle + 4)
+        return bool(evidence < _ENDS_IN_PROSE and 3 * across.sum() >= near.sum())
+
+    for number, piece in enumerate(pieces):
+        if not free[number]:
             continue
-        free[index] = False
-        while piece.ends[1] < 2 * _NO_END:
-            gap, step = starts[:, 0] - piece.x[-1], np.abs(starts[:, 1] - piece.y[-4:].mean())
-            is_open = starts[:, 2] + piece.ends[1] < 2 * _NO_END
-            near = free & is_open & (gap > -4) & (gap < _WIDEST_GAP) & (step < 2.5)
-            if not near.any():
+        free[number] = False
+        while True:
+            gaps, steps = lefts - piece.x[-1], np.abs(heights - piece.y[-4:].mean())
+            near = free & (gaps > -5) & (gaps < _WIDEST_GAP) & (steps < _STEP)
+            best = int(np.argmin(np.where(near, gaps + 2 * steps, np.inf)))
+            if not near[best] or not is_joined(piece, best):
                 break
-            best = int(np.argmin(np.where(near, gap + 3 * step, np.inf)))
             free[best], other = False, pieces[best]
             new = other.x > piece.x[-1]
             x, y, chance = (np.append(a, b[new]) for a, b in zip(piece[:3], other[:3], strict=True))

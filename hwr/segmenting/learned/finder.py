@@ -47,6 +47,7 @@ class LearnedFinder:
             outline = (np.array(region.polygon) / stretch).clip(-1e6, 1e6)
             cv2.fillPoly(owners, [outline.round().astype(np.int32)], number)
         found = list(_lines(small, maps, owners if regions else None))
+        found = found if regions else _without_scraps(found, small.shape[1])
         places = _places(found, maps, right_to_left)
 
         def points(array: Array) -> Points:
@@ -130,6 +131,7 @@ def _lines(grey: Array, maps: Maps, owners: Array | None) -> Iterator[_Found]:
     ink = cv2.morphologyEx(darkness, cv2.MORPH_TOPHAT, np.ones((7, 7), np.uint8)).clip(0, 1)
     height, width = (network.LINE_STEP * side for side in maps.lines.shape[:2])
     padding = (0, height - len(ink)), (0, width - ink.shape[1])
+    tables = maps.zones[..., ZONES.index(TABLE)].repeat(2, axis=0).repeat(2, axis=1)
     for way, quarters in (network.LEVEL, 0), (network.UPWARDS, 1), (network.DOWNWARDS, 3):
         if maps.lines[..., way].max() < 0.6:
             continue
@@ -137,9 +139,8 @@ def _lines(grey: Array, maps: Maps, owners: Array | None) -> Iterator[_Found]:
         def turned(image: Array, quarters: int = quarters) -> Array:
             return np.ascontiguousarray(np.rot90(image, -quarters))
 
-        traces = trace_baselines(
-            turned(maps.lines[..., way]), turned(maps.lines[..., network.ENDS])
-        )
+        own, ends = (turned(maps.lines[..., channel]) for channel in (way, network.ENDS))
+        traces = trace_baselines(own, ends, turned(tables))
         traces = [t for t in traces if len(t.x) > (2.5 * LINE_HEIGHT if quarters else 1)]
         if owners is not None:
             traces = list(_within_regions(traces, turned(np.pad(owners, padding))))
@@ -155,6 +156,23 @@ def _lines(grey: Array, maps: Maps, owners: Array | None) -> Iterator[_Found]:
             elif quarters == 3:
                 shapes = [np.column_stack([width - 1 - s[:, 1], s[:, 0]]) for s in shapes]
             yield _Found(shapes[0], shapes[1], not quarters)
+
+
+def _without_scraps(found: list[_Found], width: int) -> list[_Found]:
+    """Drop what the image's edge has cut from the facing page."""
+    spans = np.array([line.baseline[[0, -1], 0] for line in found]).reshape(-1, 2)
+    lengths = spans[:, 1] - spans[:, 0]
+    if lengths.max(initial=0) < 8 * LINE_HEIGHT:
+        return found
+    left, right = np.median(spans[lengths > lengths.max() / 2], axis=0)
+    reach = 0.5 * LINE_HEIGHT
+    is_cut = ((spans[:, 0] < reach) & (spans[:, 1] < left)) | (
+        (spans[:, 1] > width - reach) & (spans[:, 0] > right)
+    )
+    is_scrap = is_cut & (lengths < 4 * LINE_HEIGHT)
+    return [
+        line for line, scrap in zip(found, is_scrap, strict=True) if not (scrap and line.is_level)
+    ]
 
 
 def _within_regions(traces: Sequence[Trace], owners: Array) -> Iterator[Trace]:

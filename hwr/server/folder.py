@@ -1,0 +1,114 @@
+"""The served folder: what lies inside it, and the settings and models that are kept there."""
+
+import os
+import threading
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from hwr.model.catalogue import BUNDLED
+from hwr.server import schema
+from hwr.support.errors import InputError
+from hwr.support.files import make_folder, write_bytes
+
+OWN = ".hwr"
+"""Holds settings, taught models, history and caches. Losing it loses no line's text."""
+
+
+class Settings(BaseModel):
+    model: str = BUNDLED[0]
+    language: str = "auto"
+    letters: list[str] = []
+    is_rereading: bool = False
+    """Whether another model's text is still to be read again."""
+    mended: list[str] = []
+    """The ids of the pages whose lines a person has changed."""
+
+    @property
+    def stamp(self) -> str:
+        """The author's name on what is read with these settings."""
+        name = self.model.removesuffix(".hwr") + ".hwr"
+        return name if self.language == "auto" else f"{name} ({self.language})"
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        if root.exists() and not root.is_dir():
+            raise InputError(f"{root}: is a file; name the folder that holds the scans")
+        self.root, self._lock = root.resolve(), threading.Lock()
+        self.settings = Settings()
+        with suppress(OSError, ValidationError):
+            self.settings = Settings.model_validate_json(self.own("settings.json").read_bytes())
+        if self.settings.model not in self.model_names():
+            self.settings = self.settings.model_copy(
+                update={"model": BUNDLED[0], "language": "auto"}
+            )
+
+    def holds(self, path: Path) -> bool:
+        return Path(os.path.realpath(path)).is_relative_to(self.root)
+
+    def own(self, *parts: str) -> Path:
+        """A path among hwr's own files. Its folder is made."""
+        path = self.root.joinpath(OWN, *parts)
+        if not self.holds(path):
+            raise InputError(f"{path}: is a link that leads outside the folder; remove it")
+        make_folder(path.parent)
+        return path
+
+    def name_of(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self.root)).as_posix()
+
+    def without_root(self, message: str) -> str:
+        return message.replace(f"{self.root}{os.sep}", "").encode(errors="replace").decode()
+
+    def change(self, **changes: object) -> None:
+        with self._lock:
+            settings = self.settings.model_copy(update=changes)
+            write_bytes(self.own("settings.json"), settings.model_dump_json(indent=1).encode())
+            self.settings = settings
+
+    def model_names(self) -> list[str]:
+        """The bundled ones, and those that were taught here or copied into the folder."""
+        files = [*self.root.glob("*.hwr"), *(self.root / OWN / "models").glob("*.hwr")]
+        return [
+            *BUNDLED,
+            *sorted({path.name for path in files if self.holds(path) and path.is_file()}),
+        ]
+
+    def model_file(self, name: str) -> Path | str:
+        if name in BUNDLED:
+            return name
+        taught = self.root / OWN / "models" / name
+        return taught if taught.exists() else self.root / name
+
+    def finder_file(self, name: str) -> Path | str:
+        path = Path(self.model_file(name)).with_suffix(".finder")
+        return path if name not in BUNDLED and path.exists() and self.holds(path) else "learned"
+
+    def models(self) -> list[schema.Model]:
+        return list(
+            filter(None, (_described(name, self.model_file(name)) for name in self.model_names()))
+        )
+
+
+@cache
+def _described(name: str, file: Path | str) -> schema.Model | None:
+    from hwr.model.file import read_facts
+
+    try:
+        facts = read_facts(file)
+    except InputError:
+        return None
+    model = schema.Model(
+        name=name,
+        description=" ".join(filter(None, [facts.get("note"), facts.get("terms")])),
+        languages=facts["languages"].split(),
+    )
+    with suppress(OSError, ValidationError):
+        if isinstance(file, Path):
+            model.comparison = schema.Comparison.model_validate_json(
+                file.with_suffix(".json").read_bytes()
+            )
+    return model
