@@ -9,7 +9,7 @@ from hwr.document.page import Page
 from hwr.imaging.normalization import NORMALIZER
 from hwr.support.archive import Archive, read_archive, write_archive
 from hwr.support.errors import InputError
-from hwr.support.files import make_folder, size_and_time
+from hwr.support.files import size_and_time
 
 SUFFIX = ".lines"
 
@@ -27,6 +27,5 @@ def kept(folder: Path, page: Page, cut: Callable[[Page], Archive], recipe: str =
     with suppress(InputError):
         return read_archive(path, "a page of lines")
     archive = cut(page)
-    make_folder(folder)
     write_archive(path, *archive, compress=False)
     return archive

@@ -20,6 +20,7 @@ from hwr.recognition.lines import prepare_lines
 from hwr.support.archive import Archive
 from hwr.support.arrays import Array
 from hwr.support.files import Paths
+from hwr.support.files import make_folder
 from hwr.support.progress import progress
 from hwr.support.storage import Ragged
 from hwr.support.text import graphemes, visual_order
@@ -109,6 +110,8 @@ def cut_samples(
     )
     pages = [page for page in pages if any(line.text for line in page.lines)]
     samples = []
+    if folder:
+        make_folder(folder)
 
     def inks() -> Iterator[Array]:
         cut = thread_map(lambda p: kept(folder, p, _cut) if folder else _cut(p), pages, jobs)
@@ -137,6 +140,7 @@ def untranscribed_samples(
     """The lines that have no text, and those that are found on bare scans."""
     pages = [page for page in pages if not page.lines or not all(line.text for line in page.lines)]
     samples = []
+    make_folder(folder)
 
     def inks() -> Iterator[Array]:
         cut = thread_map(

@@ -13,7 +13,7 @@ from hwr.support.progress import progress
 from hwr.support.threads import single_threaded_libraries
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.layout_examples import SIDE, UNKNOWN_ZONE, Cutting
-from hwr.training.neural.network import Block, as_array
+from hwr.training.neural.network import Block, as_array, fast_precision
 from hwr.training.neural.optimizer import Optimizer
 from hwr.training.neural.trainer import keep_freed_memory
 
@@ -35,7 +35,9 @@ class _Network(nn.Module):
         self.to(memory_format=torch.channels_last)
 
     def forward(self, darkness: Tensor) -> Tensor:
-        return self.output(through(list(self.blocks), _doubled, darkness[..., None]))
+        with fast_precision(darkness):
+            features = through(list(self.blocks), _doubled, darkness[..., None])
+        return self.output(features.float())
 
     @torch.no_grad()
     def restore(self, start: LayoutNetwork, darkness: Tensor) -> None:

@@ -78,8 +78,9 @@ class Network(nn.Module):
 
     def forward(self, inks: Tensor) -> Tensor:
         """From uint8[lines, rows, columns] to log p(s|x) as [lines, frames, states]."""
-        features = self.blocks(_as_input(inks))
-        return self.output(self.dropout(features)).squeeze(1).log_softmax(dim=-1)
+        with fast_precision(inks):
+            features = self.blocks(_as_input(inks))
+        return self.output(self.dropout(features.float())).squeeze(1).log_softmax(dim=-1)
 
     @torch.no_grad()
     def export(self) -> tuple[ConvolutionalMap, LogLinear]:
@@ -96,6 +97,13 @@ class Network(nn.Module):
             values = block(values)
         self.output.weight.copy_(torch.tensor(classifier.weights.T))
         self.output.bias.copy_(torch.tensor(classifier.bias))
+
+
+def fast_precision(values: Tensor) -> torch.autocast:
+    """bfloat16 on a processor that has it built in, where it halves the time of training."""
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    is_fast = values.is_cpu and capabilities.get("avx512_bf16", False)
+    return torch.autocast("cpu", torch.bfloat16, enabled=is_fast)
 
 
 def _as_input(inks: Tensor) -> Tensor:

@@ -1,0 +1,82 @@
+import { X } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import { collection, outage, pageCount } from "./collection";
+import { Tool } from "./controls";
+import { Header } from "./Header";
+import { StrandedDrafts } from "./line/Conflict";
+import { trouble } from "./line/drafts";
+import { attempt, notices } from "./notices";
+import { PageView } from "./page/PageView";
+import { route } from "./routes";
+import { droppedFiles, upload } from "./uploads";
+import { Doubts } from "./views/Doubts";
+import { Empty } from "./views/Empty";
+import { Pages } from "./views/Pages";
+import { Search } from "./views/Search";
+import { Teach } from "./views/Teach";
+
+export function App() {
+  const isDragging = useDrops();
+  const cause = outage.value || trouble.value;
+  return (
+    <>
+      <Header />
+      <div class="notices" role="alert">
+        {cause && (
+          <p class="problem">
+            {cause} What you type is kept in this browser, and saved as soon as it can be.
+          </p>
+        )}
+        {notices.value.length > 0 && (
+          <div class="problem">
+            <ul>
+              {notices.value.map((notice) => (
+                <li key={notice}>{notice}</li>
+              ))}
+            </ul>
+            <Tool icon={X} label="Dismiss" onClick={() => (notices.value = [])} />
+          </div>
+        )}
+        <StrandedDrafts />
+      </div>
+      <View />
+      {isDragging && <div class="drop">Drop to add to the collection</div>}
+    </>
+  );
+}
+
+function View() {
+  const [, view, id] = route.value.pathname.split("/");
+  const query = route.value.searchParams;
+  if (!collection.value) return <main />;
+  if (view === "page" && id) {
+    return <PageView key={id} id={id} line={query.get("line")} box={query.get("box")} />;
+  }
+  if (!pageCount.value && collection.value.is_listed) return <Empty />;
+  if (view === "doubts") return <Doubts />;
+  if (view === "search") return <Search query={query.get("query") ?? ""} />;
+  if (view === "teach") return <Teach collection={collection.value} />;
+  return <Pages collection={collection.value} />;
+}
+
+/** Takes files that are dropped anywhere. Returns whether some hover over the window. */
+function useDrops(): boolean {
+  const [isDragging, setDragging] = useState(false);
+  useEffect(() => {
+    const hasFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files");
+    addEventListener("dragover", (event) => {
+      if (!hasFiles(event)) return;
+      event.preventDefault();
+      setDragging(true);
+    });
+    addEventListener("dragleave", (event) => event.relatedTarget || setDragging(false));
+    addEventListener("drop", (event) => {
+      const transfer = event.dataTransfer;
+      if (!transfer || !hasFiles(event)) return;
+      event.preventDefault();
+      setDragging(false);
+      attempt(async () => upload(await droppedFiles(transfer)));
+    });
+  }, []);
+  return isDragging;
+}

@@ -1,0 +1,76 @@
+import { Download, Settings as Gear, Search } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import { collection, pageCount } from "./collection";
+import { AddPages, Tool } from "./controls";
+import { go, href, route } from "./routes";
+import { Export } from "./views/Export";
+import { Settings } from "./views/Settings";
+import { counted, percent } from "./words";
+
+const VIEWS = { "": "Pages", doubts: "Worst lines", teach: "Teach" };
+
+export function Header() {
+  const [dialog, setDialog] = useState<"export" | "settings" | null>(null);
+  const [, view, id] = route.value.pathname.split("/");
+  const { name = "", waiting = 0, teaching } = collection.value ?? {};
+  useEffect(() => {
+    document.title = name ? `${name} · hwr` : "hwr";
+  }, [name]);
+  const close = () => setDialog(null);
+  return (
+    <header>
+      <a class="brand" href={href("")}>
+        <img src="icon.svg" alt="hwr" />
+        <bdi>{name}</bdi>
+      </a>
+      {pageCount.value > 0 && (
+        <>
+          <nav aria-label="Views">
+            {Object.entries(VIEWS).map(([path, label]) => (
+              <a key={path} href={href(path)} aria-current={view === path ? "page" : undefined}>
+                {label}
+              </a>
+            ))}
+          </nav>
+          <span class="activity quiet">
+            {teaching?.state === "running"
+              ? `Teaching: ${percent(teaching.share)}`
+              : waiting > 0 && `Reading: ${counted(waiting, "page")} to go`}
+          </span>
+          <SearchField />
+          <AddPages />
+          <Tool icon={Download} label="Export" onClick={() => setDialog("export")}>
+            <span>Export</span>
+          </Tool>
+          <Tool icon={Gear} label="Settings" onClick={() => setDialog("settings")} />
+        </>
+      )}
+      {dialog === "export" && <Export page={view === "page" ? id : undefined} onClose={close} />}
+      {dialog === "settings" && <Settings onClose={close} />}
+    </header>
+  );
+}
+
+function SearchField() {
+  const [query, setQuery] = useState(route.value.searchParams.get("query") ?? "");
+  return (
+    <search>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          go("search", { query });
+        }}
+      >
+        <Search size={16} aria-hidden />
+        <input
+          type="search"
+          dir="auto"
+          aria-label="Search the collection"
+          placeholder="Search"
+          value={query}
+          onInput={(event) => setQuery(event.currentTarget.value)}
+        />
+      </form>
+    </search>
+  );
+}

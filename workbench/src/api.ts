@@ -1,0 +1,49 @@
+/** The typed way to the server. */
+import createClient from "openapi-fetch";
+import type { components, operations, paths } from "./schema";
+
+export type Schema = components["schemas"];
+export type Line = Schema["Line"];
+export type Page = Schema["Page"];
+export type Mark = Schema["Mark"];
+export type ExportQuery = operations["export"]["parameters"]["query"];
+export type PagesQuery = NonNullable<operations["list_pages"]["parameters"]["query"]>;
+
+export const api = createClient<paths>();
+
+/** A request that failed. The status is 0 if no answer came. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+}
+
+type Answer<T> = { data?: T; error?: { detail?: unknown }; response: Response };
+
+export async function ask<T>(request: Promise<Answer<T>>): Promise<T> {
+  const { data, error, response } = await request.catch(() => {
+    throw new Refusal("hwr does not answer. Start it again with “hwr serve”.", 0);
+  });
+  if (!response.ok) {
+    throw new Refusal(String(error?.detail ?? "A fault in hwr; see its window."), response.status);
+  }
+  return data as T;
+}
+
+// The client's types widen tuples to arrays, so answers that hold points need a cast.
+export const getPage = (page_id: string) =>
+  ask(api.GET("/api/v1/pages/{page_id}", { params: { path: { page_id } } })) as Promise<Page>;
+
+export function imageUrl(
+  page: Schema["PageSummary"],
+  options: { side?: number; turn?: number; box?: number[] } = {},
+): string {
+  const query = new URLSearchParams({ scan: page.scan });
+  for (const [name, values] of Object.entries(options)) {
+    for (const value of [values].flat()) query.append(name, String(Math.round(value)));
+  }
+  return `/api/v1/pages/${page.id}/image?${query}`;
+}

@@ -1,0 +1,34 @@
+/** What the server says of the whole folder, kept up to date. */
+import { computed, effect, signal } from "@preact/signals";
+import { api, ask, type Refusal, type Schema } from "./api";
+
+export const collection = signal<Schema["Collection"] | null>(null);
+export const revision = computed(() => collection.value?.revision);
+export const pageCount = computed(() =>
+  Object.values(collection.value?.pages ?? {}).reduce((sum, count) => sum + count, 0),
+);
+/** Why the server cannot be reached. */
+export const outage = signal("");
+/** Is written beside each line that this person checks. */
+export const person = signal(localStorage.getItem("hwr:person") ?? "");
+effect(() => localStorage.setItem("hwr:person", person.value));
+
+export async function refresh(): Promise<void> {
+  try {
+    const now = await ask(api.GET("/api/v1/collection"));
+    if (JSON.stringify(now) !== JSON.stringify(collection.value)) collection.value = now;
+    outage.value = "";
+  } catch (error) {
+    outage.value = (error as Refusal).message;
+  }
+}
+
+export async function follow(): Promise<void> {
+  if (!document.hidden || !collection.value) await refresh();
+  const isBusy = collection.value?.waiting && pageCount.value < 1000;
+  setTimeout(follow, isBusy ? 300 : 1500);
+}
+
+export async function changeSettings(body: Schema["SettingsEdit"]): Promise<void> {
+  collection.value = await ask(api.PATCH("/api/v1/collection", { body }));
+}

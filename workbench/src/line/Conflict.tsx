@@ -1,0 +1,39 @@
+/** Typing that the server refused. It is kept until the user decides. */
+import type { Line } from "../api";
+import { href, route } from "../routes";
+import { type Draft, discard, drafts, overrule } from "./drafts";
+import { byline } from "./History";
+
+export function Conflict({ draft, theirs }: { draft: Draft; theirs: Line }) {
+  return (
+    <div class="problem conflict" role="alert">
+      <p>
+        Meanwhile this line was {byline(theirs.author)}: <q dir="auto">{theirs.text}</q>
+      </p>
+      <button type="button" onClick={() => overrule(draft, theirs)}>
+        Keep mine
+      </button>
+      <button type="button" onClick={() => discard(draft, theirs)}>
+        Take that
+      </button>
+    </div>
+  );
+}
+
+/** Those whose line is gone, or is on another page. */
+export function StrandedDrafts() {
+  const isShown = (draft: Draft) =>
+    draft.refusal?.theirs && route.value.pathname === `/page/${draft.page}`;
+  const stranded = Object.entries(drafts.value).filter(([, d]) => d.refusal && !isShown(d));
+  return stranded.map(([key, draft]) => (
+    <div key={key} class="problem conflict">
+      <p>
+        Not saved: <q dir="auto">{draft.text}</q> {draft.refusal?.cause}
+      </p>
+      <a href={href(`page/${draft.page}`, { line: draft.line })}>Show the page</a>
+      <button type="button" onClick={() => discard(draft)}>
+        Discard
+      </button>
+    </div>
+  ));
+}

@@ -1,0 +1,11 @@
+import { render } from "preact";
+import { App } from "./App";
+import { follow } from "./collection";
+import "./styles/base.css";
+import "./styles/views.css";
+import "./styles/page.css";
+
+// The token is in a cookie by now, and should not end up in a bookmark.
+history.replaceState(null, "", location.pathname + location.hash);
+follow();
+render(<App />, document.body);

@@ -1,0 +1,164 @@
+/** A page's scan beside its text. */
+import {
+  Check,
+  ChevronLeft,
+  ChevronRight,
+  ClipboardPaste,
+  Keyboard,
+  PencilRuler,
+} from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Page } from "../api";
+import { Tool } from "../controls";
+import { drafts, trouble } from "../line/drafts";
+import { shortcut } from "../line/keys";
+import { LineEditor } from "../line/LineEditor";
+import { isChecked } from "../line/useTyping";
+import { go } from "../routes";
+import { languageName } from "../words";
+import { Keys, Transcript } from "./dialogs";
+import type { Box } from "./geometry";
+import { LayoutTools } from "./LayoutTools";
+import { RegionHeading } from "./RegionHeading";
+import { type Mode, Scan } from "./Scan";
+import { type PageState, usePage } from "./usePage";
+
+/** The line to start at, and the box of a word that was found in it. */
+type Place = { line: string | null; box: string | null };
+
+export function PageView({ id, ...place }: Place & { id: string }) {
+  const state = usePage(id);
+  if (state.page) return <Desk page={state.page} state={state} {...place} />;
+  return <main class="narrow">{state.error && <p class="problem">{state.error}</p>}</main>;
+}
+
+const open = (id: string | null) => id && go(`page/${id}`);
+
+function Desk({ page, state, line, box }: Place & { page: Page; state: PageState }) {
+  const [chosen, setChosen] = useState(line);
+  const [mode, setMode] = useState<Mode>("read");
+  const [dialog, setDialog] = useState<"transcript" | "keys" | null>(null);
+  const lines = page.regions.flatMap((region) => region.lines);
+  const numbers = new Map(lines.map(({ id }, index) => [id, index]));
+  const active = lines.find(({ id }) => id === chosen);
+  const index = numbers.get(chosen ?? "") ?? -1;
+  const [isDone, isMending] = [page.status === "done", mode !== "read"];
+  const first = (lines.find((item) => !isChecked(item)) ?? lines[0])?.id ?? null;
+  useEffect(() => setChosen((old) => old ?? first), [first]);
+  useEffect(() => void (line && setChosen(line)), [line]);
+
+  useEffect(() => {
+    const actions: Record<string, () => unknown> = {
+      PageUp: () => open(page.previous),
+      PageDown: () => open(page.next),
+      "Ctrl+Enter": async () => (await state.edit(() => ({ done: true }))) && open(page.next),
+    };
+    const listener = (event: KeyboardEvent) => {
+      const action = !document.querySelector("dialog[open]") && actions[shortcut(event)];
+      if (!action) return;
+      event.preventDefault();
+      action();
+    };
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  });
+
+  return (
+    <main class="desk" aria-busy={state.isBusy}>
+      <div class="bar">
+        <Tool
+          icon={ChevronLeft}
+          label="Previous page"
+          disabled={!page.previous}
+          onClick={() => open(page.previous)}
+        />
+        <Tool
+          icon={ChevronRight}
+          label="Next page"
+          disabled={!page.next}
+          onClick={() => open(page.next)}
+        />
+        <h1>{page.name}</h1>
+        <span class="quiet facts">
+          {page.language && `${languageName(page.language)} · `}
+          {lines.filter(isChecked).length} of {lines.length} checked · <SaveState />
+        </span>
+        <Tool
+          icon={PencilRuler}
+          label="Mend the layout"
+          pressed={isMending}
+          onClick={() => setMode(isMending ? "read" : "select")}
+        >
+          <span>Layout</span>
+        </Tool>
+        <Tool
+          icon={ClipboardPaste}
+          label="Paste a transcript"
+          onClick={() => setDialog("transcript")}
+        >
+          <span>Transcript</span>
+        </Tool>
+        <Tool
+          icon={Check}
+          label="This page is done"
+          pressed={isDone}
+          onClick={() => state.edit(() => ({ done: !isDone }))}
+        >
+          <span>Done</span>
+        </Tool>
+        <Tool icon={Keyboard} label="Keys" onClick={() => setDialog("keys")} />
+      </div>
+      {isMending && (
+        <LayoutTools
+          {...{ state, mode, setMode }}
+          active={active?.id}
+          next={lines[index + 1]?.id}
+        />
+      )}
+      <div class="panes">
+        <Scan
+          {...{ page, active, mode }}
+          hit={chosen === line ? (box?.split(",").map(Number) as Box | undefined) : undefined}
+          onSelect={setChosen}
+          onMend={state.mend}
+        />
+        <section class="text" aria-label="Text">
+          {page.problem && <p class="warning">{page.problem}</p>}
+          {!lines.length && (
+            <p class="quiet" role="status">
+              {page.waiting ? "Reading the page…" : "No lines. If there are some, use Layout."}
+            </p>
+          )}
+          {page.regions
+            .filter((region) => region.lines.length || (isMending && !region.cell))
+            .map((region, _, shown) => (
+              <div key={region.id}>
+                {(isMending || shown.length > 1) && (
+                  <RegionHeading region={region} onMend={isMending ? state.mend : undefined} />
+                )}
+                {region.lines.map((item) => (
+                  <LineEditor
+                    key={item.id}
+                    page={page.id}
+                    line={item}
+                    number={(numbers.get(item.id) ?? 0) + 1}
+                    isActive={item === active}
+                    onFocus={() => setChosen(item.id)}
+                    onStep={(by) => setChosen((lines[index + by] ?? item).id)}
+                  />
+                ))}
+              </div>
+            ))}
+        </section>
+      </div>
+      {dialog === "transcript" && <Transcript state={state} onClose={() => setDialog(null)} />}
+      {dialog === "keys" && <Keys onClose={() => setDialog(null)} />}
+    </main>
+  );
+}
+
+function SaveState() {
+  const waiting = Object.values(drafts.value);
+  const isStuck = trouble.value || waiting.some((draft) => draft.refusal);
+  return <span id="saved">{!waiting.length ? "Saved" : isStuck ? "Not saved" : "Saving…"}</span>;
+}

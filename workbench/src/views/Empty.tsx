@@ -1,0 +1,31 @@
+import { collection } from "../collection";
+import { AddPages } from "../controls";
+import { attempt } from "../notices";
+import { upload } from "../uploads";
+import { Problems } from "./Pages";
+
+async function addExample() {
+  const scan = await (await fetch("page.png")).blob();
+  await upload([new File([scan], "example.png")]);
+}
+
+export function Empty() {
+  return (
+    <main class="narrow">
+      <section class="empty">
+        <h1>Drop your pages here</h1>
+        <p>
+          Scans, phone photos, PDFs, or a zip from Transkribus or eScriptorium. hwr reads them at
+          once, and you correct what it got wrong. Nothing leaves this computer.
+        </p>
+        <p class="row">
+          <AddPages primary />
+          <button type="button" onClick={() => attempt(addExample)}>
+            Try the example
+          </button>
+        </p>
+      </section>
+      <Problems problems={collection.value?.problems ?? []} />
+    </main>
+  );
+}

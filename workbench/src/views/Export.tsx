@@ -1,0 +1,92 @@
+import { useState } from "preact/hooks";
+import { api, ask, type ExportQuery } from "../api";
+import { collection } from "../collection";
+import { Dialog } from "../controls";
+import { saveAll } from "../line/drafts";
+import { counted } from "../words";
+
+type Format = ExportQuery["format"];
+
+const FORMATS: Record<Format, string> = {
+  docx: "Word document",
+  text: "Plain text",
+  pdf: "Searchable PDF",
+  csv: "Spreadsheet (CSV)",
+  tei: "TEI",
+  transkribus: "Zip for Transkribus",
+  escriptorium: "Zip for eScriptorium",
+  page: "PAGE XML",
+  alto: "ALTO XML",
+  hocr: "hOCR",
+  html: "Review page for a colleague",
+  tsv: "Tab-separated lines",
+  json: "JSON Lines",
+};
+
+async function download(query: ExportQuery) {
+  await saveAll();
+  const request = api.GET("/api/v1/export", { params: { query }, parseAs: "blob" });
+  const url = URL.createObjectURL(await ask(request));
+  const header = (await request).response.headers.get("Content-Disposition") ?? "";
+  const name = decodeURIComponent(/(?:utf-8''|")([^"]+)/.exec(header)?.[1] ?? "export");
+  Object.assign(document.createElement("a"), { href: url, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}
+
+export function Export({ page, onClose }: { page?: string; onClose: () => void }) {
+  const [query, setQuery] = useState<ExportQuery>({ format: "docx" });
+  const [state, setState] = useState({ isBusy: false, error: "" });
+  const unread = collection.value?.pages.new ?? 0;
+  const canJoin = ["docx", "text", "tei"].includes(query.format);
+  const option = (label: string, name: keyof ExportQuery, value: string | true) => (
+    <label class="option">
+      <input
+        type="checkbox"
+        checked={Boolean(query[name])}
+        onChange={() => setQuery({ ...query, [name]: query[name] ? undefined : value })}
+      />
+      {label}
+    </label>
+  );
+  const submit = (event: Event) => {
+    event.preventDefault();
+    setState({ isBusy: true, error: "" });
+    const paragraphs = canJoin && query.paragraphs;
+    download({ ...query, paragraphs, scans: query.format === "docx" && query.scans }).then(
+      onClose,
+      (error) => setState({ isBusy: false, error: error.message }),
+    );
+  };
+  return (
+    <Dialog title="Export" onClose={onClose}>
+      <form onSubmit={submit}>
+        <fieldset class="formats" aria-label="Format">
+          {(Object.keys(FORMATS) as Format[]).map((format) => (
+            <label key={format} class="option">
+              <input
+                type="radio"
+                name="format"
+                value={format}
+                checked={query.format === format}
+                onChange={() => setQuery({ ...query, format })}
+              />
+              {FORMATS[format]}
+            </label>
+          ))}
+        </fieldset>
+        {page && option("Only this page", "page", page)}
+        {canJoin && option("Join lines into paragraphs", "paragraphs", true)}
+        {query.format === "docx" && option("Include the scans", "scans", true)}
+        {unread > 0 && !query.page && (
+          <p class="warning">Not yet read, and so left out: {counted(unread, "page")}.</p>
+        )}
+        {state.error && <p class="problem">{state.error}</p>}
+        <p>
+          <button type="submit" class="primary" disabled={state.isBusy}>
+            {state.isBusy ? "Preparing…" : "Download"}
+          </button>
+        </p>
+      </form>
+    </Dialog>
+  );
+}
