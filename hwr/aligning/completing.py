@@ -10,7 +10,7 @@ from hwr.support.text import graphemes, is_right_to_left, visual_order
 
 _ANY_TEXT = "\ufffc"
 _USUAL_MISFIT = 0.7
-"""Of a frame of the right text. The unknown rest costs the same, so that neither crowds the other."""
+"""Of a frame of the right text. The unknown rest costs the same, so neither crowds the other."""
 _LEAST_FRAMES = 4
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hwr.collection import versions
 from hwr.collection.layouts import checked_text, page_of, with_image
@@ -16,10 +17,12 @@ from hwr.document.page import Line, Page
 from hwr.formats.corrections import Corrections, is_corrections
 from hwr.formats.folders import TRANSCRIPT_SUFFIX, Folders, is_clutter, is_image
 from hwr.formats.manifest import Row, read_manifest
-from hwr.formats.xml.assembling import LayoutFile
 from hwr.imaging.loading import page_indexes
 from hwr.support.errors import InputError
 from hwr.support.files import Paths, listed, read_text
+
+if TYPE_CHECKING:
+    from hwr.formats.xml.assembling import LayoutFile
 
 log = logging.getLogger(__name__)
 

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hwr.document.page import Page
 from hwr.formats.folders import Folders
-from hwr.formats.xml.assembling import LayoutFile
 from hwr.imaging.loading import page_indexes, size_in_inches
 from hwr.support.errors import InputError
 from hwr.support.text import normalize
+
+if TYPE_CHECKING:
+    from hwr.formats.xml.assembling import LayoutFile
 
 MAX_TRANSCRIPT_LENGTH = 2_000
 """In characters, for one line."""
@@ -26,7 +29,7 @@ def checked_text(problems: list[str], place: str, text: str) -> str | None:
 
 
 def page_of(
-    layout: LayoutFile, path: Path, name: str, checked: Callable[[str, str], str | None]
+    layout: "LayoutFile", path: Path, name: str, checked: Callable[[str, str], str | None]
 ) -> Page:
     lines = []
     for line in layout.page.lines:
@@ -35,7 +38,7 @@ def page_of(
     return replace(layout.page, id=name, lines=tuple(lines), layout=path)
 
 
-def with_image(page: Page, layout: LayoutFile, folders: Folders) -> Page:
+def with_image(page: Page, layout: "LayoutFile", folders: Folders) -> Page:
     assert page.layout is not None
     exact = layout.image_path and folders.find(page.layout.parent, layout.image_path)
     image = exact or folders.image_of_layout(page.layout, page.markup.name)

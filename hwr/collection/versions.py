@@ -5,9 +5,12 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hwr.document.page import Page
-from hwr.formats.xml.assembling import LayoutFile
+
+if TYPE_CHECKING:
+    from hwr.formats.xml.assembling import LayoutFile
 
 log = logging.getLogger(__name__)
 
@@ -15,7 +18,7 @@ _STAGES = ("OCR|HTR|REC", r"(?<![A-Z])GT(?![A-Z])|CORR")
 """In the names of OCR-D's folders, from the less finished to the more."""
 
 
-def repeated_layouts(pages: Sequence[Page], files: Mapping[Path, LayoutFile]) -> set[Path]:
+def repeated_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]) -> set[Path]:
     """Tools export a page as both PAGE and ALTO. Keep PAGE, which has the finer outlines, unless
     the other says that a person has worked on it."""
     versions: dict[tuple[str, str], list[Path]] = {}

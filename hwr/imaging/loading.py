@@ -72,9 +72,8 @@ def load_scan(path: PathLike, index: int = 0, least_side: int = 0) -> Image.Imag
         return pdf.render_page(Path(path), index, MAX_PIXELS)
     with _open(path, index) as image:
         if least_side:
-            image.draft(
-                None, tuple(max(least_side * side // max(image.size), 1) for side in image.size)
-            )  # type: ignore[arg-type]
+            width, height = (max(least_side * side // max(image.size), 1) for side in image.size)
+            image.draft(None, (width, height))
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
         return _flatten(image)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from hwr.document.page import Line, Page, Region, walk
+from hwr.document.turning import quarters_to_level
 from hwr.imaging.cropping import check_line_size
 from hwr.imaging.loading import load_image
 from hwr.imaging.pictures import unpack_picture
@@ -13,7 +14,7 @@ from hwr.recognition.cuts import CutLine, CutPage
 from hwr.recognition.fitting import upright, widened
 from hwr.recognition.legibility import CLEAR, MARGIN, POOR, legibility, sample
 from hwr.recognition.placed import cut_lines
-from hwr.segmenting.finders import Finder, find_turned, finder_path, load_finder, quarters_to_level
+from hwr.segmenting.finders import Finder, find_turned, finder_path, load_finder
 from hwr.segmenting.single import is_single_line
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError

@@ -49,7 +49,7 @@ class Catalogue:
     def __init__(self, folder: Folder) -> None:
         self.folder, self._lock = folder, threading.RLock()
         self.entries: dict[str, Entry] = {}
-        """By id, in the order of their names. Replaced whole, so that it can be read at any time."""
+        """By id, in the order of their names. Replaced whole, so it can be read at any time."""
         self.problems: list[str] = []
         self.is_listed, self.revision = False, 0
         self._files: dict[str, tuple[int, int] | None] = {}

@@ -31,7 +31,7 @@ def teach(
     language: str,
     output: str,
 ) -> None:
-    """Write the model `output` with its comparison to `current` and, if lines were mended, a finder."""
+    """Write the model `output`, its comparison to `current` and, for mended lines, a finder."""
     folder = Path(work)
     if not (folder / "copied").exists():
         _copy_truth(layouts, folder)
@@ -43,7 +43,7 @@ def teach(
         )
     if mended and has_pytorch() and not (folder / "model.finder").exists():
         train_finder(mended, folder / "model.finder")
-    pairs = (current, language), (model, "auto")
+    pairs = (current, language), (str(model), "auto")
     (before, lines), (after, _) = (
         _errors(folder / "test", *p) for p in progress("Comparing", 2, pairs)
     )

@@ -72,7 +72,8 @@ def main() -> None:
             from hwr.server.lesson import teach
 
             with on_progress(lambda progress: report(**progress._asdict())):
-                report(result=teach(**arguments))
+                teach(**arguments)
+            report(result=None)
     except (InputError, OSError) as error:
         report(error=str(error))
 

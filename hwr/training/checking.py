@@ -17,7 +17,7 @@ from hwr.recognition.cutting import Cutter
 from hwr.recognition.lines import PreparedLine, prepare_lines
 from hwr.support.arrays import Array
 from hwr.support.files import PathLike, write_bytes
-from hwr.support.text import graphemes
+from hwr.support.text import counted, graphemes
 from hwr.training.samples import Survey, cut_samples
 
 _RARE = 5
@@ -37,7 +37,7 @@ class Report:
 
     def __str__(self) -> str:
         rows = [
-            f"Usable: {self.lines:,} lines on {len(self.pages):,} pages",
+            f"Usable: {counted(self.lines, 'line')} on {counted(len(self.pages), 'page')}",
             f"Without a transcript: {self.survey.untranscribed:,}",
             f"Dropped: {len(self.survey.problems):,}",
             *(f"  {problem}" for problem in self.survey.problems),

@@ -10,10 +10,11 @@ import numpy as np
 from hwr.collection.inputs import read_collection
 from hwr.collection.naming import check_output
 from hwr.document.page import Page
+from hwr.document.turning import quarters_to_level, turning
 from hwr.imaging.loading import load_image
 from hwr.model.catalogue import BUNDLED
 from hwr.recognition.fitting import upright
-from hwr.segmenting.finders import BUNDLED_FINDER, finder_path, quarters_to_level, turning
+from hwr.segmenting.finders import BUNDLED_FINDER, finder_path
 from hwr.segmenting.learned.network import LayoutNetwork
 from hwr.support.errors import InputError
 from hwr.support.extras import require_package

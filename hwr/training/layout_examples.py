@@ -91,7 +91,7 @@ def cutting(source: Example, rng: np.random.Generator) -> Cutting:
         middle = baseline[rng.choice([0, -1])] + rng.normal(0, 0.15 * SIDE, 2)
     scale = np.exp(size) * LINE_HEIGHT / source.line_height
     move = cv2.getRotationMatrix2D((0, 0), angle, scale)
-    move[0] *= np.exp(rng.normal(0, 0.1))
+    move[0] *= np.exp(rng.normal(0.02, 0.15))
     move[:, 2] = SIDE / 2 - move[:, :2] @ middle
     levels = network.darkness_levels(source.grey)
     outside = float(rng.choice([float(np.abs(levels).argmin()), rng.uniform(0, 255)], p=[0.7, 0.3]))
@@ -134,10 +134,28 @@ def _line_maps(baselines: Sequence[Array], height: float) -> Array:
     return maps.transpose(1, 2, 0).astype(np.float32)
 
 
+def _ruling(rng: np.random.Generator) -> Array:
+    """Ruled, dotted or squared paper, which means nothing."""
+    rows, columns = np.ogrid[:SIDE, :SIDE]
+    is_squared, slope, width = rng.random() < 0.4, rng.normal(0, 0.01), rng.uniform(0.7, 1.8)
+    pitch = rng.uniform(5, 16) if is_squared else rng.uniform(12, 32)
+
+    def rules(places: Array) -> Array:
+        return np.asarray(1 - np.abs((places + rng.uniform(0, pitch)) % pitch - 2) / width).clip(0)
+
+    level = rules(rows + slope * columns)
+    if is_squared:
+        return np.maximum(level, rules(columns - slope * rows)) * rng.uniform(0.05, 0.3)
+    dots = np.sin(columns * rng.uniform(1, 2.5)) * (rng.random() < 0.4)
+    return np.asarray(level * (1 + dots) * rng.uniform(0.08, 0.5))
+
+
 def _worn(dark: Array, rng: np.random.Generator) -> Array:
     if rng.random() < 0.2:  # Writing from the back.
         back = np.roll(dark[:, ::-1], rng.integers(SIDE), axis=0).clip(0, 1)
         dark = dark + np.float32(rng.uniform(0.05, 0.3)) * cv2.blur(back, (3, 3))
+    if rng.random() < 0.2:
+        dark = dark + _ruling(rng)
     if rng.random() < 0.2:
         dark = cv2.GaussianBlur(dark, (3, 3), rng.uniform(0.4, 0.9))
     shade = cv2.resize(

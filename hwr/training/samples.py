@@ -19,8 +19,7 @@ from hwr.recognition.cutting import Cutter
 from hwr.recognition.lines import prepare_lines
 from hwr.support.archive import Archive
 from hwr.support.arrays import Array
-from hwr.support.files import Paths
-from hwr.support.files import make_folder
+from hwr.support.files import Paths, make_folder
 from hwr.support.progress import progress
 from hwr.support.storage import Ragged
 from hwr.support.text import graphemes, visual_order

@@ -21,6 +21,7 @@ class _Sheet:
         self.baselines: list[Array] = []
         self.zones: list[tuple[int, Array]] = []
         self.first, self.slant = rng.integers(len(hand)), rng.uniform(-0.1, 0.7)
+        self.looseness = 0.0
         self.stretch, self.pitch = rng.uniform(0.75, 1.3), PITCH * rng.uniform(0.9, 1.6)
 
     def words(self, most: float, size: float, typed: bool = False) -> Array:
@@ -28,6 +29,9 @@ class _Sheet:
         lines, scale = self.typed if typed else self.hand, 0.7 * size
         ink = lines.ink((self.first + self.rng.integers(40)) % len(lines))
         blank = cv2.blur(ink[8:24].max(axis=0)[None], (4, 1))[0] < 25
+        if self.looseness:
+            repeats = 1 + blank * self.rng.poisson(self.looseness, len(blank))
+            ink, blank = ink.repeat(repeats, axis=1), blank.repeat(repeats)
         starts, stops = (np.flatnonzero(np.diff(blank.astype(int)) == step) + 1 for step in (-1, 1))
         room = most / scale / self.stretch
         start = self.rng.choice([s for s in starts if s < len(blank) - room] or [*starts, 0][:1])
@@ -92,6 +96,18 @@ class _Sheet:
                 self.write(rng.uniform(left + 20, right - 70), y - 0.52 * self.pitch, 60, 0.65)
         if len(rows):
             self.zone(name, left - 6, top, right + 6, rows[-1] + 8)
+
+    def notebook(self, left: float, top: float, right: float) -> None:
+        """A loose hand on ruled paper, which it does not fill, and which has a margin's rule."""
+        rng, dark = self.rng, self.rng.uniform(0.1, 0.7)
+        self.looseness = rng.uniform(0, 2)
+        self.prose("MainZone", left, top, right, rng.uniform(250, 600))
+        for y in np.arange(top + PITCH + rng.uniform(0, 4), HEIGHT - 30, self.pitch):
+            for step in range(rng.choice([1, 1, 3])):
+                self.rule((left - 10, y - 3 * step), (right + 10, y - 3 * step), dark / (1 + step))
+        if rng.random() < 0.4:
+            x = left + rng.uniform(-10, 50)
+            self.rule((x, 20), (x, HEIGHT - 20), dark / 2)
 
     def table(self, left: float, top: float, right: float) -> None:
         rng, is_ruled = self.rng, self.rng.random() < 0.7
@@ -190,9 +206,11 @@ def composed_page(hand: Samples, typed: Samples, rng: np.random.Generator) -> Ex
     if rng.random() < 0.5:
         x = rng.choice([left, right - 20])
         sheet.zone("NumberingZone", x - 6, 38, sheet.write(x, 56, 22) + 6, 64)
-    if kind < 0.6:
+    if kind < 0.5:
         sheet.table(left, top, right)
-    elif kind < 0.8:
+    elif kind < 0.7:
+        sheet.notebook(left, top, right - rng.uniform(0, 200))
+    elif kind < 0.85:
         gutter = rng.uniform(7, 25)
         for start, stop in pairwise(np.linspace(left - gutter, right + gutter, rng.integers(3, 5))):
             has_picture = rng.random() < 0.2

@@ -21,31 +21,24 @@ from hwr.training.neural.layout import train_layout_network
 from hwr.training.samples import joined
 from scripts.recipes.composed import composed_page
 from scripts.recipes.lines import lines_of, pages_of
-from scripts.recipes.sources import OPEN_SOURCES, Source
+from scripts.recipes.sources import Source, named
 
 NOTE = "Trained on the CC BY 4.0 collections that `hwr info open` credits, and on composed pages."
 SHARES = {
-    **{
-        "repertoires": 20,
-        "copiste": 6,
-        "poilus": 6,
-        "cremma-17": 5,
-        "cremma-18": 8,
-        "cremma-20": 1,
-    },
+    **{"repertoires": 20, "copiste": 6, "poilus": 6},
+    **{"cremma-17": 5, "cremma-18": 8, "cremma-20": 1},
     **{"htromance": 9, "fondue-fr-18": 5, "fondue-fr-19": 5, "fondue-de-18": 2, "stanford": 2},
-    **{"timeus": 3, "bronod": 2, "mariages": 2, "tapuscorpus": 3, "composed": 21},
+    **{"timeus": 3, "bronod": 2, "mariages": 2, "tapuscorpus": 3, "composed": 25},
 }
 _MOST_PAGES, _COMPOSED_PAGES = 130, 1500
-_STEPS, _RATE = 8_000, 0.01
+_STEPS, _RATE = 18_000, 0.01
 _LEAST_SIDE = 1_400
-_SOURCES = {source.name: source for source in OPEN_SOURCES}
 
 
 def examples(name: str, data: Path, work: Path) -> list[Example]:
     path = work / f"{name}.layouts"
     if not path.exists():
-        made = _composed(data, work) if name == "composed" else _real(_SOURCES[name], data)
+        made = _composed(data, work) if name == "composed" else _real(named(name), data)
         write_bytes(path, pickle.dumps(made))
     return pickle.loads(path.read_bytes())
 
@@ -74,7 +67,7 @@ def _as_table(page: Example) -> Example:
 
 def _composed(data: Path, work: Path) -> list[Example]:
     def lines(*names: str) -> list:
-        return [lines_of(_SOURCES[name], data, "train", work, 1) for name in names]
+        return [lines_of(named(name), data, "train", work, 1) for name in names]
 
     hand, typed = (
         joined(lines("copiste", "poilus", "htromance", "fondue-fr-18")),

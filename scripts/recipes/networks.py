@@ -28,7 +28,7 @@ from hwr.training.samples import Samples, joined
 from hwr.training.schedule import Schedule, TrainingSet
 from scripts.recipes import convention, synthetic
 from scripts.recipes.lines import lines_of
-from scripts.recipes.sources import IAM, OPEN_SOURCES
+from scripts.recipes.sources import IAM, OPEN_SOURCES, named
 
 NETWORK = (
     Shape(24, (4, 4), stride=(2, 2)),
@@ -98,8 +98,7 @@ def network(name: str, data: Path, work: Path, options: Options, jobs: int | Non
 def _collection(name: str, data: Path, work: Path, jobs: int | None) -> Samples:
     if name == synthetic.NAME:
         return joined(synthetic.batches(data, work))
-    source = next(source for source in (*OPEN_SOURCES, IAM) if source.name == name)
-    return lines_of(source, data, "train", work, jobs)
+    return lines_of(named(name), data, "train", work, jobs)
 
 
 def _visits(samples: Samples, shares: dict[str, float]) -> np.ndarray:

@@ -181,3 +181,12 @@ CREMMA_19 = Source(
 )
 
 ALL_SOURCES = (*OPEN_SOURCES, IAM, PERAIRE, COPISTE, CREMMA_19)
+
+REGISTERS = Source(
+    "registers", "HTR-United/lectaurep-repertoires", _LECTAUREP, 0, "data/*random*/*.xml", test="."
+)
+"""Only the line finder is tested on these."""
+
+
+def named(name: str) -> Source:
+    return next(source for source in (*ALL_SOURCES, REGISTERS) if source.name == name)

@@ -35,7 +35,7 @@ def trained_on(path):
 def test_training_leaves_out_doubtful_lines(page, tmp_path, format_):
     assert align(page, "--format", format_, "-o", tmp_path / "out") == 0
     assert trained_on(tmp_path / "out") == [LINES[0], "and kept the blue boq̃k"]
-    [kept] = read_collection(tmp_path / "out", keep_doubtful=True).pages
+    [kept] = read_collection(tmp_path / "out").pages
     assert [line.doubtful for line in kept.lines] == [False, True, False]
     assert kept.lines[1].text == "near the winter"
 

@@ -10,6 +10,7 @@ import pypdfium2
 import pytest
 from PIL import Image
 
+from hwr import Recognizer
 from hwr.cli import main
 from hwr.model.catalogue import model_path
 from hwr.model.file import load_model
@@ -59,10 +60,11 @@ def files(folder):
     return {path.name: path.read_bytes() for path in Path(folder).glob("[!.]*") if path.is_file()}
 
 
-def test_rows_come_in_input_order_and_a_file_holds_the_same(capsys, recognizer):
+def test_rows_come_in_input_order_and_a_file_holds_the_same(capsys):
+    recognizer = Recognizer.load()
     assert decode("scans/b.png scans/a.png --jobs 2") == 0
     rows = [f"scans/{n}.png\t{recognizer.decode(f'scans/{n}.png').text}\n" for n in "ba"]
-    assert capsys.readouterr() == ("".join(rows), "Decoded 2 lines.\n")
+    assert capsys.readouterr() == ("".join(rows), "Decoded 2 lines, as en.\n")
     assert decode("scans/b.png scans/a.png -o rows.txt") == 0
     assert Path("rows.txt").read_text() == "".join(rows)
 
@@ -73,7 +75,7 @@ def test_a_bad_input_is_named_and_the_rest_is_done(capsys):
     assert set(files("out")) == {"a.tsv", "c.tsv"}
     messages = capsys.readouterr().err
     assert "scans/b.png: " in messages and "missing.png: no such file" in messages
-    assert messages.endswith("Decoded 2 lines; 2 failed, for the causes given above.\n")
+    assert messages.endswith("Decoded 2 lines, as en; 2 failed, for the causes given above.\n")
 
 
 def test_when_nothing_can_be_done_an_older_file_stays():
@@ -117,7 +119,7 @@ def test_a_second_run_does_only_what_is_missing_or_changed(read, capsys, monkeyp
     read.clear()
     assert decode("scans -o out") == 0
     assert read == ["scans/a.png", "scans/b.png"]
-    assert capsys.readouterr().err.endswith("Decoded 2 lines; kept 1 earlier result.\n")
+    assert capsys.readouterr().err.endswith("Decoded 2 lines, as en; kept 1 earlier result.\n")
     monkeypatch.chdir("scans")
     assert decode(". -o ../out --jobs 2") == 0
     assert len(read) == 2
@@ -200,7 +202,7 @@ def test_a_folder_of_xml_results_can_be_decoded_into_another(read):
 )
 def test_a_run_that_breaks_off_leaves_whole_files_and_resumes(error, status, message, capsys, read):
     def fail_on_second_file(descriptor):
-        if len(read) == 2:
+        if Path("out/a.tsv").exists():
             raise error
 
     with pytest.MonkeyPatch.context() as patch:
@@ -210,8 +212,9 @@ def test_a_run_that_breaks_off_leaves_whole_files_and_resumes(error, status, mes
     assert {path.name for path in Path("out").iterdir()} == {".hwr-journal", "a.tsv"}
     with Path("out/.hwr-journal").open("a") as journal:
         journal.write('\n["c.ts')
+    read.clear()
     assert decode("scans -o out") == decode("scans -o out") == 0
-    assert read[2:] == ["scans/b.png", "scans/c.png"]
+    assert read == ["scans/b.png", "scans/c.png"]
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

@@ -1,3 +1,4 @@
+import io
 import json
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -71,7 +72,7 @@ def export(tmp_path):
         folder, author = tmp_path / "far" / "away", Author("read", "m.hwr")
         keeps_layout = FORMATS[name].one_image
         page = merged(result, author, replace_text) if keeps_layout else as_read(result, author)
-        content = FORMATS[name].render(page, ExportOptions("m.hwr", folder))
+        content = FORMATS[name].render(page, ExportOptions(folder))
         return write(folder / f"{name}{FORMATS[name].suffix}", content)
 
     return to_file
@@ -196,8 +197,8 @@ def test_found_lines_join_the_region_they_lie_in(source, export, name):
     page = source(
         page_xml('<TextRegion id="top"><Coords points="0,0 399,0 399,99 0,99"/></TextRegion>')
     )
-    found = [(rectangle(9, y, 99, y + 20), ((9, y + 15), (99, y + 15))) for y in (10, 200)]
-    cut = Cutter(finder=lambda grey: found).cut_page(page)
+    found = tuple(Line("", polygon=rectangle(9, y, 99, y + 20)) for y in (10, 200))
+    cut = Cutter(finder=lambda *_: Page("", found)).cut_page(page)
     lines = tuple(RecognizedLine(item.line, Transcription("a")) for item in cut.lines)
     back = read_layout(export(RecognizedPage(page, lines, (400, 300)), name))
     assert [line.region for line in back.lines] == ["top", "found_lines"]
@@ -270,7 +271,7 @@ def test_pdf_shows_only_the_scan_with_each_word_in_its_place(source, export):
     assert np.abs(load_image(path).astype(int) - load_image(page.image)).mean() < 1
     with pdfium.PdfDocument(path) as document:
         pixels = np.multiply(document[0].get_textpage().get_charbox(0), 300 / 72)
-    assert pixels == pytest.approx([20, 300 - 60, 20 + 108 / 3, 300 - 20], abs=1)
+    assert pixels == pytest.approx([20, 300 - 54, 56, 300 - 26], abs=1)
 
 
 def test_pdf_pages_join(source):
@@ -279,5 +280,6 @@ def test_pdf_pages_join(source):
         FORMATS["pdf"].render(as_read(recognized(page, text), None), ExportOptions())
         for text in ("ab", "γδ")
     ]
-    with pdfium.PdfDocument(FORMATS["pdf"].join(parts)) as document:
+    FORMATS["pdf"].assemble(parts, joined := io.BytesIO())
+    with pdfium.PdfDocument(joined.getvalue()) as document:
         assert [sheet.get_textpage().get_text_range() for sheet in document] == ["ab", "γδ"]

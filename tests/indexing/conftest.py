@@ -37,7 +37,7 @@ def index_of(tmp_path):
                 for above, below in pairwise(lines):
                     above.spots.extend(list(broken_words(above, below)))
                 page = Page(f"page{number}", image=tmp_path / f"{number}.png")
-                database.store_page(connection, tmp_path, page, "", lines)
+                database.store_page(connection, tmp_path, page.image.name, page, "", lines)
         return Index(tmp_path / "index")
 
     return build

@@ -7,11 +7,13 @@ from PIL import Image
 
 from hwr import Index, InputError
 from hwr.aligning.aligner import Aligner
+from hwr.aligning.transcripts import Transcripts
 from hwr.collection.inputs import read_collection
 from hwr.indexing import database
 from hwr.indexing.spotting import Spotter
 from hwr.model.file import load_model
 from hwr.recognition.cutting import Cutter
+from hwr.recognition.reader import Reader
 from tests.rendering import render_line, render_page, write_manifest
 
 TEXTS = ["The captain found a letter", "My brother sold the horses", "We kept the blue book"]
@@ -37,6 +39,7 @@ def test_words_are_found_in_the_ink_of_a_page(tmp_path):
 def test_an_index_grows_follows_changes_and_moves_with_its_images(tmp_path):
     index = Index(tmp_path / "a/index")
     first = write_manifest(tmp_path / "a", TEXTS[:2])
+    first.write_text("lines-0000.png\nlines-0001.png\n")
     assert index.add(first).pages == 2
     result = index.add([first, write_manifest(tmp_path / "a", TEXTS[2:], name="more")])
     assert (result.pages, result.unchanged) == (1, 2)
@@ -89,5 +92,6 @@ def test_another_file_is_never_made_an_index(tmp_path):
 def test_the_work_on_a_page_can_be_sent_to_a_cluster(tmp_path):
     [page] = read_collection(write_manifest(tmp_path, TEXTS[:1])).pages
     model = load_model()
-    for work in (Spotter(model, Cutter()).spot_page, Aligner(model, {}).align_page):
+    aligner = Aligner(model, Transcripts({}, {}, []))
+    for work in (Spotter(Reader(model), Cutter()).spot_page, aligner.align_page):
         assert pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(work))(page))) == work(page)

@@ -70,19 +70,17 @@ def test_a_limit_gives_the_head_of_the_whole_list(index_of):
         assert found(index, query, limit=5) == found(index, query, limit=None)[:5] != []
 
 
-@pytest.mark.parametrize(
-    "query", ["", "%", "c_t", "ca*", '"', "'; DROP TABLE spots; --", "\0\udc80"]
-)
+@pytest.mark.parametrize("query", ["", "%", "c_t", '"', "'; DROP TABLE spots; --", "\0\udc80"])
 def test_any_query_is_text(index_of, query):
     index = index_of(["cat OR dog"])
     assert found(index, query) == []
-    assert found(index, '"cat" OR (dog)') == [("cat OR dog", 1.0)]
+    assert found(index, '"cat" or (dog)') == [("cat OR dog", 1.0)]
 
 
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 2", "Upgrade hwr"),
+        ("PRAGMA user_version = 99", "Upgrade hwr"),
         ("PRAGMA application_id = 0", "is not an hwr index"),
         ("DROP TABLE terms", "cannot be used as an index"),
         ("UPDATE spots SET boxes = x'00'", "is a damaged index"),

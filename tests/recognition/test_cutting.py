@@ -63,12 +63,11 @@ def test_unreadable_line_image_costs_only_its_line(tmp_path):
 def test_bare_image_is_a_line_or_a_page(
     tmp_path, monkeypatch, layout, looks_like_a_line, number, expected
 ):
-    found = ((20, 20), (380, 20), (380, 60), (20, 60)), ((20, 50), (380, 50))
+    found = Page("", (Line("", polygon=((20, 20), (380, 20), (380, 60), (20, 60))),))
     monkeypatch.setattr(cutting, "is_single_line", lambda grey: looks_like_a_line)
     page = Page("a", image=write_page_image(tmp_path / "a.png"), number_in_file=number)
-    assert [item.line.id for item in Cutter(layout, lambda grey: [found]).cut_page(page).lines] == [
-        expected
-    ]
+    [item] = Cutter(layout, lambda *_: found).cut_page(page).lines
+    assert item.line.id == expected
 
 
 def test_overlong_line_is_refused():

@@ -70,7 +70,7 @@ def test_marks_are_characters_unless_mapped():
 def test_lines_of_a_layout_are_compared_by_id(tmp_path):
     page = write_page(tmp_path / "p.xml", "a b", "c d", "")
     result = score(page, {"p.xml#l2": "c d", "p.xml#l1": "a x", "p.xml#l3": "not transcribed"})
-    assert (result.wer, result.lines, result.unmatched) == (25, 2, ())
+    assert (result.wer, result.lines, result.unmatched) == (25, 2, ("p.xml#l3",))
     assert score(page, write_page(tmp_path / "out" / "p.xml", "a", "b c d")).wer == 50
 
 

@@ -1,23 +1,22 @@
 from pathlib import Path
 
+from hwr.collection.inputs import read_collection
 from hwr.document.page import Line
-from scripts.figures.measure_line_finder import judge, measure
+from hwr.document.shapes import rectangle
+from scripts.figures.measure_line_finder import matches, measure
 
 
-def box(left, right, y):
-    return (left, y - 20), (right, y - 20), (right, y + 5), (left, y + 5)
+def line(left, right, y):
+    return Line("", polygon=rectangle(left, y - 20, right, y + 5), baseline=((left, y), (right, y)))
 
 
-def test_a_line_is_found_by_exactly_one_polygon_over_three_quarters_of_it():
-    names = ["whole", "split", "twice"]
-    lines = [Line(n, "a", baseline=((0, 50 * i), (100, 50 * i))) for i, n in enumerate(names)]
-    polygons = [box(0, 80, 0), box(0, 70, 50), box(70, 100, 50), *[box(0, 100, 100)] * 2]
-    missed, spurious = judge(lines, [*polygons, box(0, 100, 300)])
-    assert [line.id for line in missed] == ["split", "twice"]
-    assert spurious.tolist() == [False] * 5 + [True]
+def test_halves_joined_cells_and_repeats_do_not_count():
+    truth = [line(0, 300, 0), line(0, 300, 50), line(0, 140, 100), line(160, 300, 100)]
+    found = [line(0, 150, 50), line(0, 300, 100), line(0, 240, 4), line(0, 300, 2)]
+    assert matches(truth, found) == {0: 3}
 
 
 def test_the_example_page(tmp_path):
-    report = measure(Path(__file__).parents[2] / "examples" / "page.xml", overlays=tmp_path)
-    assert "7 of 7 lines found (100.0%), 0 spurious" in report
-    assert (tmp_path / "page.png").exists()
+    pages = read_collection(Path(__file__).parents[2] / "examples" / "page.xml").pages
+    assert "F1 100.0" in measure(pages, "learned", tmp_path)
+    assert (tmp_path / "page.jpg").exists()

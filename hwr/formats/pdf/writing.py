@@ -13,6 +13,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from hwr.document.page import Line, Page
+from hwr.document.turning import quarters_to_level
 from hwr.formats.options import ExportOptions
 from hwr.formats.pdf.font import ADVANCE, DESCENT, EM, load_font
 from hwr.formats.pdf.scan import remove_hidden_text, saved, scan_as_pdf
@@ -55,6 +56,8 @@ def render(page: Page, options: ExportOptions) -> bytes:
             raw.FPDFPage_InsertObject(sheet, run)
         raw.FPDFFont_Close(font)
         sheet.gen_content()
+        # Viewers put lines in order only if they run level on the screen.
+        sheet.set_rotation((sheet.get_rotation() + 90 * quarters_to_level(page)) % 360)
         return saved(document)
 
 

@@ -101,7 +101,7 @@ class Network(nn.Module):
 
 def fast_precision(values: Tensor) -> torch.autocast:
     """bfloat16 on a processor that has it built in, where it halves the time of training."""
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: dict = getattr(torch.cpu, "get_capabilities", dict)()
     is_fast = values.is_cpu and capabilities.get("avx512_bf16", False)
     return torch.autocast("cpu", torch.bfloat16, enabled=is_fast)
 

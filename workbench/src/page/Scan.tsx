@@ -58,6 +58,7 @@ export function Scan(props: Props) {
           <g transform={String(matrix)}>
             {mode !== "read" && <Outlines page={page} />}
             {active && <polygon class="active" points={outline(active).join(" ")} />}
+            {active && <polyline points={baselineOf(active).join(" ")} />}
             {hit && <polygon class="found" points={corners(hit).join(" ")} />}
             {sketch && (
               <polygon

@@ -24,7 +24,8 @@ export function useViewer(page: Page) {
       showNavigationControl: false,
       animationTime: matchMedia("(prefers-reduced-motion)").matches ? 0 : 0.4,
       maxZoomPixelRatio: 4,
-      minZoomImageRatio: 0.7,
+      minZoomImageRatio: 0.9,
+      visibilityRatio: 1,
       gestureSettingsMouse: { clickToZoom: false, dblClickToZoom: true },
     });
     const follow = () => {
