@@ -1,6 +1,9 @@
+import os
 from pathlib import Path
 
 import pytest
+
+from tests.browser import missing_browser, start_browser
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -10,3 +13,29 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the real data is not beside this checkout, in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    if reason := missing_browser():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    with start_browser() as driver:
+        yield driver
+
+
+@pytest.fixture
+def downloads(chromium, tmp_path):
+    folder = tmp_path / "Downloads"
+    folder.mkdir()
+    chromium.execute_cdp_cmd(
+        "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)}
+    )
+    return folder
+
+
+@pytest.fixture
+def browser(chromium, downloads):
+    """Chromium, whose console must stay free of errors, such as an attempt to use the network."""
+    yield chromium
+    chromium.execute_script("localStorage.clear()")
+    assert [entry for entry in chromium.get_log("browser") if entry["level"] == "SEVERE"] == []

@@ -106,7 +106,7 @@ def measure(pages: Sequence[Page], finder: str, overlays: Path | None = None) ->
 
 
 def measure_reading(pages: Sequence[Page], finder: str) -> str:
-    """The CER of whole pages from their layouts and from bare scans, and how many turns are seen."""
+    """The CER of pages from their layouts and from bare scans, and how many turns are seen."""
     model = load_model()
     reader, cutter = Reader(model), Cutter("page", finder, model.optical)
     given, bare, turns = [], [], []

@@ -1,0 +1,254 @@
+"""The main journeys through the workbench."""
+
+from dataclasses import replace
+
+import docx
+import pytest
+from selenium.common import StaleElementReferenceException
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.ui import Select, WebDriverWait
+
+from hwr import Transcription
+from tests.letters import LETTER, correct, page_in, reads_as, save, texts_in, write_scan
+from tests.server.conftest import until
+
+MISREAD = "She caption bound a latter in the garden,"
+
+
+class Desk:
+    def __init__(self, browser):
+        self.browser = browser
+
+    def wait(self, condition):
+        waiting = WebDriverWait(self.browser, 120, 0.05, [StaleElementReferenceException])
+        return waiting.until(lambda _: condition())
+
+    def all(self, selector):
+        return self.browser.find_elements("css selector", selector)
+
+    def one(self, selector):
+        return self.wait(lambda: self.all(selector))[0]
+
+    def click(self, label):
+        path = f'(//button | //a | //label)[@aria-label="{label}" or normalize-space()="{label}"]'
+        self.wait(lambda: self.browser.find_elements("xpath", f"{path}[not(@disabled)]"))[0].click()
+
+    def press(self, *keys, holding=None):
+        actions = ActionChains(self.browser, duration=0)
+        actions = actions.key_down(holding) if holding else actions
+        actions = actions.send_keys(*keys)
+        (actions.key_up(holding) if holding else actions).perform()
+
+    def replace(self, text):
+        self.press("a", holding=Keys.CONTROL)
+        self.press(text)
+
+    def texts(self):
+        script = "return [...document.querySelectorAll('.line textarea')].map(e => e.value)"
+        return self.browser.execute_script(script)
+
+    def shows(self, text):
+        self.wait(lambda: text in self.one("body").text)
+
+    def saved(self):
+        self.wait(lambda: self.one("#saved").text == "Saved" and not self.all("[aria-busy=true]"))
+
+    def drag(self, *points):
+        """From one place on the scan to another, or a click on one."""
+        script = """const [x, y] = arguments[0], at = document.querySelector('.scan g');
+            const place = new DOMPoint(x, y).matrixTransform(at.getScreenCTM());
+            return [place.x, place.y].map(Math.round)"""
+        actions = ActionChains(self.browser, duration=0)
+        pointer = actions.w3c_actions.pointer_action
+        pointer.move_to_location(*self.browser.execute_script(script, points[0])).pointer_down()
+        pointer.move_to_location(*self.browser.execute_script(script, points[-1])).pointer_up()
+        actions.perform()
+
+
+@pytest.fixture
+def desk(chromium, downloads):
+    """Requests may fail here, unlike in the `browser` of the static pages."""
+    browser = chromium
+    browser.set_window_size(1280, 860)
+    yield Desk(browser)
+    browser.execute_script("localStorage.clear()")
+    browser.get("about:blank")
+    faults = [entry for entry in browser.get_log("browser") if entry["source"] != "network"]
+    assert [entry for entry in faults if entry["level"] == "SEVERE"] == []
+    browser.set_window_size(1100, 900)
+
+
+@pytest.fixture
+def opened(desk, client):
+    desk.browser.get(f"{client.url}#/page/{client.page()['id']}")
+    desk.one(".scan polygon.active")
+    return desk
+
+
+def test_from_an_empty_folder_to_a_word_document(desk, serve, downloads):
+    desk.browser.get(serve().url)
+    desk.click("Try the example")
+    desk.wait(lambda: len(desk.texts()) == 7 and desk.all("textarea:focus"))
+    desk.replace("We left Monterey")
+    desk.press(Keys.ENTER, Keys.ENTER)
+    desk.shows("2 of 7 checked")
+    desk.one("search input").send_keys("Monter*", Keys.ENTER)
+    desk.one(".hit").click()
+    desk.one(".scan polygon.found")
+    assert desk.one("textarea:focus").get_property("value") == "We left Monterey"
+    desk.click("Export")
+    desk.click("Download")
+    [path] = until(lambda: list(downloads.glob("letters.docx")))
+    assert "We left Monterey" in docx.Document(path).paragraphs[1].text
+
+
+def test_files_are_added_and_their_names_stay_text(desk, serve, tmp_path, folder):
+    write_scan(folder / "<img src=x onerror=alert(1)>.png")
+    (tmp_path / "torn.png").write_text("torn")
+    files = [tmp_path / "torn.png", *(write_scan(tmp_path / f"{n}.png") for n in "ab")]
+    desk.browser.get(serve().url)
+    desk.one("header input[type=file]").send_keys("\n".join(map(str, files)))
+    desk.wait(lambda: len(desk.all(".status[data-status=read]")) == 3)
+    desk.shows("torn.png: is damaged")
+    desk.shows("<img src=x onerror=alert(1)>.png")
+
+
+def test_undo_belongs_to_its_line_and_takes_back_a_confirmation(opened, folder):
+    opened.replace("Sir, ")
+    opened.saved()
+    opened.press("I", Keys.ENTER, Keys.ENTER, Keys.UP)
+    opened.shows("2 of 4 checked")
+    opened.press("zzz", holding=Keys.CONTROL)
+    opened.shows("1 of 4 checked")
+    assert reads_as(texts_in(folder / "letter.xml")[1:], LETTER[1:])
+    assert texts_in(folder / "letter.xml")[0] == "Sir, I"
+
+
+def test_marks_letters_history_and_right_to_left(opened, client):
+    guess = opened.texts()[0]
+    opened.replace("one two")
+    opened.press("u", holding=Keys.CONTROL)
+    opened.click("Special letters")
+    opened.press(Keys.HOME)
+    opened.click("ſ")
+    opened.press("t")
+    opened.saved()
+    line = client.page()["lines"][0]
+    assert (line["text"], line["marks"]) == (
+        "ſtone two",
+        [{"kind": "unclear", "start": 6, "stop": 9}],
+    )
+    opened.click("History")
+    opened.click("Restore")
+    opened.wait(lambda: opened.texts()[0] == guess)
+    opened.all(".line textarea")[1].click()
+    opened.replace("שלום עולם")
+    assert opened.one("textarea:focus").value_of_css_property("direction") == "rtl"
+
+
+def test_the_rest_of_the_line_is_offered_after_a_correction(opened, folder):
+    layout = folder / "letter.xml"
+    page = page_in(layout)
+    lines = (replace(page.lines[0], text=MISREAD, transcription=Transcription(MISREAD)),)
+    save(replace(page, lines=lines + page.lines[1:]), layout)
+    opened.wait(lambda: opened.texts()[0] == MISREAD)
+    opened.press(Keys.HOME, Keys.DELETE, "T")
+    opened.one(".offer")
+    opened.press(Keys.TAB)
+    opened.saved()
+    assert reads_as(texts_in(layout)) and texts_in(layout)[0].startswith("The captain found")
+
+
+def test_a_conflict_is_the_user_s_to_settle(opened, folder):
+    opened.browser.execute_cdp_cmd("Network.enable", {})
+    opened.browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*/api/*"]})
+    opened.replace("mine")
+    correct(folder / "letter.xml", 0, "theirs")
+    opened.browser.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
+    opened.shows("Meanwhile this line was edited by Ada")
+    assert texts_in(folder / "letter.xml")[0] == "theirs"
+    opened.click("Keep mine")
+    opened.saved()
+    assert texts_in(folder / "letter.xml")[0] == "mine"
+
+
+def test_typing_outlasts_the_server_and_the_tab(opened, client, serve, folder):
+    serve.stop()
+    opened.replace("typed meanwhile")
+    opened.shows("What you type is kept in this browser")
+    opened.browser.get(serve(client.base_url.port).url)
+    until(lambda: texts_in(folder / "letter.xml")[0] == "typed meanwhile")
+
+
+def test_the_layout_is_mended(opened, client):
+    (left, y), *_, (right, _) = client.page()["lines"][2]["baseline"]
+    opened.click("Mend the layout")
+
+    def then(count):
+        opened.wait(lambda: len(opened.texts()) == count and not opened.all("[aria-busy=true]"))
+        return opened.texts()
+
+    opened.drag((left + 100, y - 8))
+    opened.click("Delete the line")
+    then(3)
+    opened.click("Undo the change of layout")
+    assert reads_as(then(4))
+    opened.click("Split a line")
+    opened.drag((client.page()["lines"][2]["words"][3]["box"][0] - 4, y - 8))
+    assert reads_as(then(5)[2:4], ["We kept the", "blue book for a friend"])
+    opened.click("Join with the next line")
+    assert reads_as(then(4))
+    opened.click("Delete the line")
+    then(3)
+    opened.click("Draw a line")
+    opened.drag((right, y), (left, y))
+    assert reads_as(then(4))
+    opened.click("Choose a line")
+    opened.drag((left + 100, y - 8))
+    line = client.page()["lines"][2]
+    opened.wait(lambda: opened.one("textarea:focus").get_property("value") == line["text"])
+    opened.drag(line["baseline"][-1], (line["words"][4]["box"][2] + 4, y))
+    opened.wait(lambda: opened.texts()[2] == "We kept the blue book")
+    opened.click("Earlier in reading order")
+    opened.wait(lambda: opened.texts()[1] == "We kept the blue book")
+    opened.click("Draw a region")
+    opened.drag((left - 10, y + 25), (right, y + 90))
+    menus = opened.wait(lambda: opened.all(".region-tools select")[1:])
+    Select(menus[0]).select_by_visible_text("Margin")
+    until(lambda: [r["type"] for r in client.page()["regions"]] == ["MainZone", "MarginTextZone"])
+
+
+def test_a_transcript_is_pasted_and_the_page_is_done(opened, client):
+    opened.click("Paste a transcript")
+    opened.one("dialog textarea").send_keys(" ".join(LETTER))
+    opened.click("Align it to the lines")
+    opened.shows("4 of 4 checked")
+    opened.click("This page is done")
+    until(lambda: client.page()["status"] == "done")
+    assert client.texts() == list(LETTER)
+
+
+def test_the_worst_lines_are_checked_from_the_keyboard(opened, client):
+    opened.click("Worst lines")
+    opened.one(".doubt textarea:focus")
+    opened.press(*[Keys.ENTER] * 4)
+    opened.shows("No line is left to check")
+    assert client.collection()["checked"] == 4
+    opened.click("Teach")
+    opened.shows("Check 16 more first")
+
+
+def test_at_double_size_the_line_and_its_ink_are_both_in_sight(opened):
+    size = {"width": 640, "height": 360, "deviceScaleFactor": 2, "mobile": False}
+    script = """const inside = (part, whole) => {
+            const [a, b] = [part, whole].map(s => document.querySelector(s).getBoundingClientRect());
+            return a.top >= b.top && a.bottom <= b.bottom && b.bottom <= innerHeight + 1 };
+        return inside('textarea:focus', '.text') && inside('.scan .active', '.scan')
+            && document.documentElement.scrollWidth <= innerWidth"""
+    opened.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+    try:
+        for _ in range(3):
+            opened.press(Keys.DOWN)
+            opened.wait(lambda: opened.browser.execute_script(script))
+    finally:
+        opened.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
