@@ -102,9 +102,9 @@ class ResultFolder:
         """A page keeps the name that it once had. A new page takes none that is in use."""
         known: dict[str | None, str] = {}
         latest = [e[-1] for name, e in self._journal.entries.items() if name.endswith(self._suffix)]
-        # Those that match exactly come last, and win.
-        for entry in sorted(latest, key=lambda entry: entry.source in identities.images):
-            known[identities.successor(entry.source, entry.images.split("\n"))] = entry.name
+        # Those that match exactly choose first.
+        for entry in sorted(latest, key=lambda entry: entry.source not in identities.images):
+            known[identities.successor(entry.source, entry.images.split("\n"), known)] = entry.name
         taken = {folded(path.name) for path in self.folder.iterdir()}
         taken.update(folded(name) for key, name in known.items() if key)
         inputs, names = Inputs(pages, other_inputs), []

@@ -5,7 +5,7 @@ that it has there. Paths are relative to the folder of the results, so the lot c
 """
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -22,7 +22,7 @@ class Identities:
         self._folder = folder
         self.images: dict[str, list[str]] = {}
         """By key, in the order of the pages."""
-        self._users: dict[str, str] = {}
+        self._users: dict[str, list[str]] = {}
         for page in pages:
             images = [image_key(relative_path(i, folder), page.image_index) for i in page.images]
             key = wanted = _key(page, folder, images)
@@ -31,20 +31,22 @@ class Identities:
                 key = f"{wanted} ({next(repeats)})"
             self.images[key] = images
             for image in images:
-                self._users.setdefault(image, key)
+                self._users.setdefault(image, []).append(key)
         self._read = set(map(_own_file, self.images))
 
-    def successor(self, key: str, images: Iterable[str]) -> str | None:
+    def successor(self, key: str, images: Iterable[str], taken: Container = ()) -> str | None:
         """The key of the page that an earlier run's page has become, if it is in this run.
 
         That happens when a scan gains a layout, and when a layout or manifest is renamed or edited.
+        Pages that are `taken` have an earlier one already.
         """
         if key in self.images:
             return key
         own = _own_file(key)
         if own and own not in self._read and os.path.exists(self._folder / own):  # noqa: PTH110
             return None
-        return next((self._users[image] for image in (*images, key) if image in self._users), None)
+        users = (user for image in (*images, key) for user in self._users.get(image, ()))
+        return next((user for user in users if user not in taken), None)
 
     def is_gone(self, key: str, image: str) -> bool:
         """Whether an earlier page is no more. Files in a missing folder may be only unplugged."""

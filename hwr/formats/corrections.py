@@ -3,7 +3,7 @@
 {"format": "hwr-corrections", "version": 1, "saved": "2026-01-31T09:30:00.000Z",
  "lines": [{"id": "scan.jpg#line3", "page": "scan.jpg", "text": "Sir,", "picture": "UklGR..."}]}
 
-The manual's page on reviewing lists the keys that may be there as well.
+The manual's page on file formats lists the keys that may be there as well.
 """
 
 import base64

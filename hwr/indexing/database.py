@@ -1,4 +1,4 @@
-"""The index file: opening it, and writing pages to it. docs/searching.md describes the format."""
+"""The index file: opening it, and writing pages to it. The manual describes its format."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""The model file, which the manual's page on the architecture describes."""
+"""The model file, which the manual's page on file formats describes."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

@@ -1,6 +1,6 @@
 """Measure `hwr align` on pages whose lines are transcribed, as if their text came from an edition.
 
-    python scripts/measure_alignment.py PAGES... [--model M] [--every N]
+    python -m scripts.figures.measure_alignment PAGES... [--model M] [--every N]
 
 The line breaks are removed, and 5% of the words are corrupted. In equal shares, they are
 misspelled, replaced by another word of the page, dropped, or followed by a word that is not on the
@@ -17,9 +17,11 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from hwr.aligning.aligner import AlignedPage, Aligner
+from hwr.aligning.transcripts import Transcripts
 from hwr.collection.inputs import read_collection
 from hwr.document.page import Page
 from hwr.model.file import load_model
+from hwr.recognition.cutting import Cutter
 
 
 class EditedWord(NamedTuple):
@@ -85,7 +87,8 @@ def main() -> None:
     rng = random.Random(0)
     editions = {page.id: edition(page, options.corrupted, options.omitted, rng) for page in pages}
     texts = {id_: " ".join(word.text for word in words) for id_, words in editions.items()}
-    aligner, counts = Aligner(load_model(options.model), texts), Counter[str]()
+    aligner = Aligner(load_model(options.model), Transcripts(texts, {}, []), Cutter())
+    counts: Counter[str] = Counter()
     started = time.process_time()
     for page in pages:
         counts += tally(page, editions[page.id], aligner.align_page(page))

@@ -1,6 +1,6 @@
 """Measure how far the kind of image file moves the character error rate.
 
-    python scripts/measure_image_variants.py MANIFEST [--model M] [--lines 100] [--dpi 150]
+    python -m scripts.figures.measure_image_variants MANIFEST [--model M] [--lines 100] [--dpi 150]
 
 Lines are drawn evenly from the manifest, saved in each variant, and read as bare images, as
 `hwr decode` reads them. Exits with 1 if a variant moves CER by more than its bound.

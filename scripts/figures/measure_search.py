@@ -1,6 +1,6 @@
 """Measure `hwr search` on transcribed lines.
 
-    python scripts/measure_search.py DATA... -o INDEX [--model M] [--scale-to 100000]
+    python -m scripts.figures.measure_search DATA... -o INDEX [--model M] [--scale-to 100000]
 
 Every distinct word of four letters or more in the transcripts is a query, with case ignored. A line
 is relevant when it holds the word. Average precision is not interpolated, and ties, those of the

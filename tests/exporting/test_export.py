@@ -1,6 +1,6 @@
 import csv
 import json
-import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import docx
@@ -11,9 +11,10 @@ from lxml import etree
 import hwr
 from hwr.cli import main
 from hwr.decoder.search import Decoder
+from hwr.document.page import Author
 from hwr.exporting.writers import FORMATS
 from tests.layouts import page_line, page_region, page_xml, write, write_page_image
-from tests.letters import ADA, LETTER, correct, page_in, reads_as, texts_in, write_layout
+from tests.letters import ADA, LETTER, correct, page_in, reads_as, save, texts_in, write_layout
 
 TYPED = "and my brother Xerxes the horses on Monday."
 TEI = {"t": "http://www.tei-c.org/ns/1.0"}
@@ -109,6 +110,8 @@ def test_docx_has_a_heading_a_scan_and_shaded_doubts(tmp_path):
         for text, confidence in (("sure", 0.99), ("unsure", 0.1))
     )
     page = plain_page(tmp_path, f"{words}<TextEquiv><Unicode>sure unsure</Unicode></TextEquiv>")
+    [line] = page_in(page).lines
+    save(replace(page_in(page), lines=(replace(line, author=Author("read")),)), page)
     hwr.export(page, tmp_path / "t.docx", scans=True)
     document = docx.Document(tmp_path / "t.docx")
     heading, _, text = document.paragraphs
@@ -146,10 +149,8 @@ def test_a_name_never_gets_another_format(corrected, tmp_path, name, advice):
 
 def test_the_first_release_s_corrections_find_their_lines(tmp_path):
     root = Path(__file__).parents[2]
-    shutil.copy(root / "examples/page.png", tmp_path)
-    main(["decode", str(tmp_path / "page.png"), "--format", "page", "-o", str(tmp_path / "out")])
     corrections = root / "tests/stored/corrections-v1.json"
-    result = hwr.export(tmp_path / "out", tmp_path / "t.txt", corrections=corrections)
+    result = hwr.export(root / "examples/page.xml", tmp_path / "t.txt", corrections=corrections)
     rows = (tmp_path / "t.txt").read_text().splitlines()
     assert (result.corrections, len(rows), rows[1]) == (2, 7, "Mme Hélène wrote this")
 

@@ -20,6 +20,34 @@ def test_rivals_of_the_best_reading_are_found_and_ranked(index_of, tmp_path):
     assert (part.box, part.transcript) == ((12, 10, 24, 19), "old car")
 
 
+def test_stars_tildes_and_alternatives(index_of):
+    index = index_of(["most of Monterey"], ["Monteray or Carmel"], ["Carmel lies south"])
+    assert sorted(found(index, "Mont*")) == [("Monteray", 1.0), ("Monterey", 1.0)]
+    assert [text for text, _ in found(index, "Monterey~", min_probability=0.1)] == [
+        "Monterey",
+        "Monteray",
+    ]
+    assert sorted(found(index, "most OR lies south")) == [("lies south", 1.0), ("most", 1.0)]
+    assert found(index, "or Carmel") == [("or Carmel", 1.0)]
+    with pytest.raises(InputError, match="only at the end"):
+        index.search("*rey")
+
+
+def test_and_needs_one_page_and_within_keeps_to_files(index_of, tmp_path):
+    index = index_of(["the mill", "at Rye"], ["the mill"], ["Rye"])
+    hits = index.search("mill AND Rye")
+    assert sorted((hit.page, hit.text) for hit in hits) == [("page0", "Rye"), ("page0", "mill")]
+    assert [hit.page for hit in index.search("mill", within=tmp_path / "1.png")] == ["page1"]
+    assert len(index.search("mill", within=tmp_path)) == 2
+    with pytest.raises(InputError, match="none of the indexed pages"):
+        index.search("mill", within=tmp_path / "elsewhere")
+
+
+@pytest.mark.parametrize("word", ["⁊c", "d\uf1acne", "q\u0304d", "ꝑson"])
+def test_an_editor_s_letters_belong_to_their_words(index_of, word):
+    assert found(index_of([f"one {word} two"]), word) == [(word, 1.0)]
+
+
 def test_case_and_accents_count_only_when_asked(index_of):
     index = index_of(["Été|été:0.3|ete:0.1"])
     assert found(index, "ETE") == [("Été", 1.0)]

@@ -24,6 +24,18 @@ def test_numbers_and_signs_are_entries_too(tmp_path):
     assert read_word_list(tmp_path / "words.txt") == ["10,000", ",", "New York"]
 
 
+@pytest.mark.parametrize("others", ["", "Kew\nRye\n"])
+def test_a_count_is_no_part_of_a_name_with_spaces(tmp_path, others):
+    (tmp_path / "words.txt").write_text(f"Le Havre\t9\n{others}")
+    assert read_word_list(tmp_path / "words.txt") == ["Le Havre", *others.split()]
+
+
+def test_an_endless_row_is_refused(tmp_path):
+    (tmp_path / "words.txt").write_text(f"Kew\na{' ' * 40_000}b\n")
+    with pytest.raises(InputError, match="row 2 exceeds the limit of 500"):
+        read_word_list(tmp_path / "words.txt")
+
+
 def test_an_empty_list_is_refused(tmp_path):
     (tmp_path / "words.txt").write_text("\n")
     with pytest.raises(InputError, match=r"words\.txt: holds no words"):

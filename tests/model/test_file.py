@@ -17,7 +17,7 @@ STORED = sorted((Path(__file__).parents[1] / "stored").glob("model-v*.hwr"))
 TEXT = "The old judge kept six horses."
 
 
-@pytest.mark.parametrize("name", ["v1-gmm", "v1-poly1", "v1-conv", "v2-conv"])
+@pytest.mark.parametrize("name", ["v1-gmm", "v1-poly1", "v1-conv", "v2-conv", "v3-conv"])
 def test_models_of_every_format_version_still_read(name, tmp_path):
     path = Path(__file__).parents[1] / "stored" / f"model-{name}.hwr"
     result = hwr.Recognizer.load(path).decode(render_line(TEXT))

@@ -3,13 +3,16 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 import hwr
 
 STORED = Path(__file__).parents[1] / "stored"
 
 
-def test_an_index_of_format_1_is_searched(tmp_path):
-    index = hwr.Index(shutil.copy(STORED / "index-v1.index", tmp_path))
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_index_of_every_format_is_searched(tmp_path, version):
+    index = hwr.Index(shutil.copy(STORED / f"index-v{version}.index", tmp_path))
     hit = index.search("six with")[0]
     assert [part.line for part in hit.parts] == ["page.xml#line1", "page.xml#line2"]
     assert hit.parts[0].image.name == "page.png" and hit.probability > 0.5

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import lxml.html
 import pytest
@@ -58,6 +59,10 @@ def texts(browser):
 
 def save(browser, downloads):
     press(browser, "s", holding=Keys.CONTROL)
+    return downloaded(browser, downloads)
+
+
+def downloaded(browser, downloads):
     path = downloads / "review-corrections.json"
     WebDriverWait(browser, 30, 0.05).until(lambda _: path.exists() and path.stat().st_size)
     return path
@@ -130,6 +135,89 @@ def test_alternatives_follow_their_words_through_edits(browser, tmp_path):
     assert each(browser, ".shading mark") == ["cat", "on"]
     press(browser, "z", holding=Keys.CONTROL)
     assert texts(browser) == ["So 𝔞 dog sat in it"]
+
+
+def test_undo_stays_on_its_line_and_takes_back_a_confirmation(browser, tmp_path):
+    show(browser, tmp_path, recognized(tmp_path, "one", "two"))
+    press(browser, "my", Keys.ENTER, "x", Keys.ENTER)
+    press(browser, "z", holding=Keys.CONTROL)
+    assert each(browser, ".state") == ["confirmed", "edited"]
+    press(browser, "zzzz", holding=Keys.CONTROL)
+    assert (texts(browser), each(browser, ".state")) == (["myone", "two"], ["confirmed", "confirm"])
+
+
+def test_a_paste_with_a_line_break_is_undone_whole(browser, tmp_path):
+    show(browser, tmp_path, recognized(tmp_path, "one"))
+    press(browser, "a", holding=Keys.CONTROL)
+    browser.execute_cdp_cmd("Input.insertText", {"text": "new\ntext"})
+    assert texts(browser) == ["new text"]
+    press(browser, "z", holding=Keys.CONTROL)
+    assert texts(browser) == ["one"]
+
+
+def test_arabic_runs_leftwards_and_a_russian_keyboard_saves(browser, downloads, tmp_path):
+    show(browser, tmp_path, recognized(tmp_path, "a"))
+    browser.execute_cdp_cmd("Input.insertText", {"text": "سلام"})
+    assert each(browser, ".writing", "dir") == ["rtl"]
+    key = {"type": "keyDown", "key": "ы", "code": "KeyS", "modifiers": 2}
+    browser.execute_cdp_cmd("Input.dispatchKeyEvent", key)
+    assert saved_lines(downloaded(browser, downloads)) == [("line0.png", "سلامa")]
+
+
+def test_at_double_size_the_header_hides_no_line(browser, downloads, tmp_path):
+    size = {"width": 640, "height": 360, "deviceScaleFactor": 2, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+    try:
+        show(browser, tmp_path, recognized(tmp_path, *"abcdefgh"))
+        press(browser, *[Keys.ENTER] * 7)
+        save(browser, downloads)
+        for _ in range(6):
+            press(browser, Keys.UP)
+            assert browser.execute_script(
+                "const card = document.activeElement.closest('.line');"
+                "const box = card.querySelector('img').getBoundingClientRect();"
+                "return card.contains(document.elementFromPoint(box.left + 5, box.top + 2))"
+            )
+    finally:
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def test_a_withdrawn_correction_stays_withdrawn(browser, downloads, tmp_path):
+    show(browser, tmp_path, recognized(tmp_path, "one", "two"))
+    press(browser, "x", Keys.DOWN, "y")
+    save(browser, downloads).rename(downloads / "earlier.json")
+    press(browser, Keys.ESCAPE)
+    save(browser, downloads)
+    [page] = read_collection(downloads).pages
+    assert [line.text for line in page.lines] == ["xone"]
+
+
+def test_a_colleague_s_corrections_never_replace_one_s_own(browser, downloads, tmp_path):
+    show(browser, tmp_path, recognized(tmp_path, "one", "two"))
+    press(browser, "x", Keys.DOWN, "y")
+    theirs = save(browser, downloads)
+    browser.execute_script("localStorage.clear()")
+    browser.refresh()
+    press(browser, "my ")
+    browser.find_element("id", "files").send_keys(str(theirs))
+    WebDriverWait(browser, 30, 0.05).until(lambda _: texts(browser) == ["my one", "ytwo"])
+    assert each(browser, ".rival:not([hidden]) button") == ["xone"]
+
+
+@pytest.mark.parametrize("is_transcribed", [False, True])
+def test_the_first_release_s_edits_are_still_in_the_browser(
+    browser, tmp_path, monkeypatch, is_transcribed
+):
+    root = Path(__file__).parents[2]
+    monkeypatch.chdir(root / "examples")
+    options = [] if is_transcribed else ["--replace-text"]
+    assert main(["decode", "page.xml", *options, "-o", str(tmp_path / "review.html")]) == 0
+    browser.get((tmp_path / "review.html").as_uri())
+    stored = json.loads((root / "tests/stored/review-storage-v1.json").read_bytes())
+    browser.execute_script("Object.assign(localStorage, arguments[0])", stored)
+    browser.refresh()
+    assert texts(browser)[1] == "Mme Hélène wrote this"
+    assert each(browser, ".state")[:3] == ["confirmed", "confirmed", "confirm"]
 
 
 def test_sorting_spans_pages_and_survives_a_reload(browser, downloads, tmp_path):

@@ -10,6 +10,13 @@ def test_normalize():
     assert normalize("\ufeff e\u0301\u200f\xa0\tb\n") == "é b"
 
 
+def test_a_flood_of_marks_is_cut_short():
+    assert (
+        normalize("q" + "\u0301\u0323" * 100_000 + " b")
+        == "q" + "\u0323" * 15 + "\u0301" * 15 + " b"
+    )
+
+
 def test_marks_and_joiners_stay_with_their_letter():
     assert graphemes("q\u0304 ی\u200cب") == ["q\u0304", " ", "ی\u200c", "ب"]
 
@@ -22,6 +29,9 @@ def test_marks_and_joiners_stay_with_their_letter():
         ("\u05d0 (\u05d1) 123", "123 (\u05d1) \u05d0"),
         ("see \u05d0\u05d1 \u05d2 now", "see \u05d2 \u05d1\u05d0 now"),
         ("\u0627\u0628 19-21", "21-19 \u0628\u0627"),
+        # The brackets go with the Latin words in and before them.
+        ("\u05d0\u05d1\u05d2 a (b)", "a (b) \u05d2\u05d1\u05d0"),
+        ("abcd \u05d0 (\u05d1)", "abcd (\u05d1) \u05d0"),
     ],
 )
 def test_visual_order_and_back(logical, visual):
