@@ -56,7 +56,7 @@ def photograph_workbench(browser: WebDriver, folder: Path) -> None:
         texts = LETTER * 2 if number == 1 else sentences(12, number)
         write_scan(folder / f"letter-{number}.png", texts, font=number % 3, seed=number)
     with served(folder) as client:
-        url = f"{client.url}#/pages/{client.page(5)['id']}"
+        url = f"{client.url}#/page/{client.page(5)['id']}"
         photograph(browser, url, "workbench", 1280, 600, Keys.ENTER, Keys.ENTER)
         photograph(browser, client.url, "workbench-pages", 1280, 480)
 

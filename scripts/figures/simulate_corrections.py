@@ -67,7 +67,8 @@ def main() -> None:
     for way, counts in totals.items():
         saved = 1 - counts["corrections"] / totals[ways[0]]["corrections"]
         print(
-            f"{way}: {counts['corrections']:,} corrections, {saved:.1%} fewer; {counts['offers taken']:,} offers taken"
+            f"{way}: {counts['corrections']:,} corrections, {saved:.1%} fewer; "
+            f"{counts['offers taken']:,} offers taken"
         )
 
 

@@ -31,7 +31,7 @@ SHARES = {
     **{"timeus": 3, "bronod": 2, "mariages": 2, "tapuscorpus": 3, "composed": 25},
 }
 _MOST_PAGES, _COMPOSED_PAGES = 130, 1500
-_STEPS, _RATE = 18_000, 0.01
+_STEPS, _RATE = 14_000, 0.01
 _LEAST_SIDE = 1_400
 
 

@@ -63,7 +63,7 @@ STAGES = {
     "trunk": Stage(
         "first", _OPEN | {synthetic.NAME: 20}, replace(_SCHEDULE, epochs=16, falling_share=0.005)
     ),
-    "open": Stage("trunk", _OPEN | {synthetic.NAME: 16}, replace(_FALLING, epochs=8)),
+    "open": Stage("trunk", _OPEN | {synthetic.NAME: 16}, replace(_FALLING, epochs=4)),
     "general": Stage(
         "trunk", _OPEN | {synthetic.NAME: 16, IAM.name: IAM.share}, replace(_FALLING, epochs=16)
     ),

@@ -241,7 +241,8 @@ def test_the_worst_lines_are_checked_from_the_keyboard(opened, client):
 def test_at_double_size_the_line_and_its_ink_are_both_in_sight(opened):
     size = {"width": 640, "height": 360, "deviceScaleFactor": 2, "mobile": False}
     script = """const inside = (part, whole) => {
-            const [a, b] = [part, whole].map(s => document.querySelector(s).getBoundingClientRect());
+            const box = selector => document.querySelector(selector).getBoundingClientRect();
+            const [a, b] = [part, whole].map(box);
             return a.top >= b.top && a.bottom <= b.bottom && b.bottom <= innerHeight + 1 };
         return inside('textarea:focus', '.text') && inside('.scan .active', '.scan')
             && document.documentElement.scrollWidth <= innerWidth"""
