@@ -193,11 +193,14 @@ def test_words_have_boxes_and_confidences_in_the_images_pixels(source, export, t
 
 
 @pytest.mark.parametrize("name", XML_FORMATS)
-def test_found_lines_join_the_region_they_lie_in(source, export, name):
+def test_a_found_line_in_no_region_gets_one(source, export, name):
     page = source(
         page_xml('<TextRegion id="top"><Coords points="0,0 399,0 399,99 0,99"/></TextRegion>')
     )
-    found = tuple(Line("", polygon=rectangle(9, y, 99, y + 20)) for y in (10, 200))
+    found = tuple(
+        Line("", polygon=rectangle(9, y, 99, y + 20), region=region)
+        for y, region in ((10, "top"), (200, ""))
+    )
     cut = Cutter(finder=lambda *_: Page("", found)).cut_page(page)
     lines = tuple(RecognizedLine(item.line, Transcription("a")) for item in cut.lines)
     back = read_layout(export(RecognizedPage(page, lines, (400, 300)), name))

@@ -92,6 +92,6 @@ def test_another_file_is_never_made_an_index(tmp_path):
 def test_the_work_on_a_page_can_be_sent_to_a_cluster(tmp_path):
     [page] = read_collection(write_manifest(tmp_path, TEXTS[:1])).pages
     model = load_model()
-    aligner = Aligner(model, Transcripts({}, {}, []))
+    aligner = Aligner(model, Transcripts({}, {}, []), Cutter())
     for work in (Spotter(Reader(model), Cutter()).spot_page, aligner.align_page):
         assert pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(work))(page))) == work(page)

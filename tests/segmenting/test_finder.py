@@ -3,17 +3,22 @@ import numpy as np
 import pytest
 
 from hwr.segmenting.classic.finder import find_lines
-from scripts.figures.measure_line_finder import coverage
 from tests.rendering import render_line, render_page, sentences
 
 TEXT = sentences(10, seed=3)
 PAGE = render_page(TEXT, size=40, seed=1)
 
 
+def coverage(baseline, polygon):
+    points = np.linspace(baseline[0], baseline[-1], 100).tolist()
+    return np.mean([cv2.pointPolygonTest(np.float32(polygon), p, False) >= 0 for p in points])
+
+
 def assert_finds(image, baselines):
     """Each line is found once, in order, and nothing else is."""
     polygons = [polygon for polygon, _ in find_lines(image)]
-    np.testing.assert_array_equal(coverage(baselines, polygons) >= 0.75, np.eye(len(baselines)))
+    covered = [[coverage(baseline, p) >= 0.75 for p in polygons] for baseline in baselines]
+    np.testing.assert_array_equal(covered, np.eye(len(baselines)))
 
 
 def moved(baselines, x, y):

@@ -139,7 +139,7 @@ def test_marks_letters_history_and_right_to_left(opened, client):
         [{"kind": "unclear", "start": 6, "stop": 9}],
     )
     opened.click("History")
-    opened.click("Restore")
+    opened.one(".history li:last-child button").click()
     opened.wait(lambda: opened.texts()[0] == guess)
     opened.all(".line textarea")[1].click()
     opened.replace("שלום עולם")
