@@ -40,7 +40,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("sections", nargs="*", metavar="SECTION", help="default: all but the long ones")
     add("--text", type=Path, action="append", default=[], help="for the trigram (may be repeated)")
     add("--kraken", type=Path, metavar="VENV", help="kraken's environment (default: this one)")
-    add("--model", metavar="M", help="a model file (default: the bundled english)")
+    add("--model", metavar="M", help="a model's name or file (default: general)")
     add("--best-wer", type=float, metavar="WER", help="dev WER of the best bundled model so far")
     add("--plot", type=Path, default=_PLOT, metavar="PNG", help="default: docs/images/speed.png")
     add("--scale", type=float, default=1.0, help="shrink every sample by this factor, for a trial")

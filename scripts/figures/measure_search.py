@@ -1,6 +1,6 @@
 """Measure `hwr search` on transcribed lines.
 
-    python -m scripts.figures.measure_search DATA... -o INDEX [--model M] [--scale-to 100000]
+    python -m scripts.figures.measure_search MANIFEST -o INDEX [--model M] [--scale-to 100000]
 
 Every distinct word of four letters or more in the transcripts is a query, with case ignored. A line
 is relevant when it holds the word. Average precision is not interpolated, and ties, those of the
@@ -26,6 +26,7 @@ import numpy as np
 
 from hwr import Index, Recognizer
 from hwr.collection.inputs import read_collection
+from scripts.benchmarks.bench import image
 
 _WORD = re.compile(r"[^\W\d_]{4,}")
 _HARD_QUERIES = ("the", "of the", "the of", "one of the most", "there")
@@ -107,27 +108,26 @@ def time_queries(path: Path, lines: int, words: list[str], phrases: list[str]) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="+")
+    parser.add_argument("manifest", help="of line images and their transcripts")
     parser.add_argument("-o", "--output", required=True, help="the index; kept for the next run")
     parser.add_argument("--model")
-    parser.add_argument("--decoded", help="the output of hwr decode, to save making it again")
     parser.add_argument("--scale-to", type=int, metavar="LINES", help="also time queries")
     options = parser.parse_args()
-    lines = [line for page in read_collection(options.data).pages for line in page.lines]
-    numbers = {line.id: number for number, line in enumerate(lines)}
+    pages = read_collection(options.manifest).pages
+    lines = [line for page in pages for line in page.lines]
+    # An index takes a transcript for certain, so it is given the images alone.
+    bare = Path(options.output).with_suffix(".tsv")
+    rows = (f"{image(line)}\t\t{page.id}\n" for page in pages for line in page.lines)
+    bare.write_text("".join(rows), "utf-8")
+    numbers = {str(image(line)): number for number, line in enumerate(lines)}
     relevant = lines_by_word(line.text or "" for line in lines)
 
     index, started = Index(options.output), time.process_time()
-    if added := index.add(options.data, model=options.model).lines:
+    if added := index.add(bare, model=options.model).lines:
         print(f"Indexed {added / (time.process_time() - started):.1f} lines a CPU second")
     print(f"{len(lines):,} lines, {index.path.stat().st_size / len(lines) / 1e3:.1f} kB a line")
-    if options.decoded:
-        rows = Path(options.decoded).read_text("utf-8").splitlines()
-        best = dict(row.split("\t")[:2] for row in rows)
-    else:
-        pages = Recognizer.load(options.model).decode_files(options.data)
-        best = {item.line.id: item.transcription.text for page in pages for item in page.lines}
-    read = lines_by_word(best.get(line.id, "") for line in lines)
+    results = Recognizer.load(options.model).decode_files(bare)
+    read = lines_by_word(item.transcription.text for page in results for item in page.lines)
     methods = {
         "best transcript": lambda word: dict.fromkeys(read.get(word, ()), 1.0),
         "index": lambda word: line_scores(index, word, numbers),

@@ -1,13 +1,14 @@
 import struct
 import warnings
 import zlib
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
-from hwr.imaging.loading import MAX_PIXELS, load_image, page_indexes
+from hwr.imaging.loading import MAX_PIXELS, load_image, page_indexes, scan_size
 from hwr.support.errors import InputError
 
 GREY = np.full((60, 400), 255, np.uint8)
@@ -120,3 +121,11 @@ def test_huge_image_is_refused_from_its_header(tmp_path, side):
         pytest.raises(InputError, match=f"{MAX_PIXELS:,}"),
     ):
         load_image(path)
+
+
+def test_a_phone_s_heic_photo_is_read_upright():
+    """The file holds `GREY` on its side, and says so. The HEIC library can only read."""
+    path = Path(__file__).with_name("turned.heic")
+    assert page_indexes(path) == [0]
+    assert scan_size(path) == IMAGE.size
+    assert np.abs(load_image(path).astype(int) - GREY).mean() < 3

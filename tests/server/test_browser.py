@@ -31,7 +31,11 @@ class Desk:
 
     def click(self, label):
         path = f'(//button | //a | //label)[@aria-label="{label}" or normalize-space()="{label}"]'
-        self.wait(lambda: self.browser.find_elements("xpath", f"{path}[not(@disabled)]"))[0].click()
+        self.click_first("xpath", f"{path}[not(@disabled)]")
+
+    def click_first(self, by, selector):
+        """The page may be drawn anew between finding an element and clicking it."""
+        self.wait(lambda: [e.click() for e in self.browser.find_elements(by, selector)[:1]])
 
     def press(self, *keys, holding=None):
         actions = ActionChains(self.browser, duration=0)
@@ -93,7 +97,7 @@ def test_from_an_empty_folder_to_a_word_document(desk, serve, downloads):
     desk.press(Keys.ENTER, Keys.ENTER)
     desk.shows("2 of 7 checked")
     desk.one("search input").send_keys("Monter*", Keys.ENTER)
-    desk.one(".hit").click()
+    desk.click_first("css selector", ".hit")
     desk.one(".scan polygon.found")
     assert desk.one("textarea:focus").get_property("value") == "We left Monterey"
     desk.click("Export")

@@ -13,7 +13,7 @@ WEAK = "tests/stored/model-v2-conv.hwr"
 
 
 def write_lines(folder, texts):
-    """In a slanted form of its font, which it reads with mistakes."""
+    """In another font, which it reads with mistakes."""
     folder.mkdir()
     for number, text in enumerate(texts):
         line = Image.fromarray(render_line(text, font=1, seed=number))

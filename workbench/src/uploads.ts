@@ -9,8 +9,9 @@ import { counted } from "./words";
 export const uploading = signal("");
 
 export async function upload(files: File[]): Promise<void> {
+  if (!collection.value) await refresh();
   const limits = collection.value?.limits;
-  if (!limits) return;
+  if (!limits) return notify("Nothing was added, because hwr does not answer.");
   if (files.length > limits.files) {
     return notify(`Add at most ${counted(limits.files, "file")} at once, or copy them in.`);
   }
