@@ -3,10 +3,12 @@
 import time
 import warnings
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 
 from hwr.features.polynomial import expand, expanded_size
+from hwr.loglinear import minibatch
 from hwr.loglinear.fitting import fit
 from hwr.loglinear.model import LogLinear
 from hwr.support.arrays import Array
@@ -18,21 +20,23 @@ def training_pass(frames: Array, labels: Array, count: int) -> dict[str, float]:
     """Compare a whitened degree-2 minibatch pass with a large float32 matrix product.
 
     Only the scores' and the gradient's products count as work: 4 · features · classes operations a
-    frame. Shuffling, expansion, softmax, whitening and Adam are all overhead. The frames are
+    frame. Shuffling, expansion, softmax, whitening and Adam are all overhead. The gradient is
+    exact, since a sampled one would be credited with operations that it skips. The frames are
     repeated up to `count`, which sets the size of the batches.
     """
     rows = np.arange(count) % len(frames)
     frames, labels = frames[rows], labels[rows]
     classes = int(labels.max()) + 1
     ends: list[float] = []
-    fit(
-        frames,
-        labels,
-        classes,
-        expand=quadratic,
-        passes=2,
-        on_pass=lambda *_: ends.append(time.perf_counter()),
-    )
+    with patch.object(minibatch, "_QUANTUM", 0.0):
+        fit(
+            frames,
+            labels,
+            classes,
+            expand=quadratic,
+            passes=2,
+            on_pass=lambda *_: ends.append(time.perf_counter()),
+        )
     seconds = float(np.diff(ends).min())
     rate = 4 * expanded_size(frames.shape[1], 2) * classes * len(frames) / seconds / 1e9
     machine = _matrix_rate()

@@ -61,11 +61,11 @@ STAGES = {
         replace(_SCHEDULE, epochs=1, batch_columns=4096, guided_share=0.4, falling_share=0.2),
     ),
     "trunk": Stage(
-        "first", _OPEN | {synthetic.NAME: 20}, replace(_SCHEDULE, epochs=16, falling_share=0.005)
+        "first", _OPEN | {synthetic.NAME: 20}, replace(_SCHEDULE, epochs=8, falling_share=0.005)
     ),
-    "open": Stage("trunk", _OPEN | {synthetic.NAME: 16}, replace(_FALLING, epochs=4)),
+    "open": Stage("trunk", _OPEN | {synthetic.NAME: 16}, replace(_FALLING, epochs=5)),
     "general": Stage(
-        "trunk", _OPEN | {synthetic.NAME: 16, IAM.name: IAM.share}, replace(_FALLING, epochs=16)
+        "trunk", _OPEN | {synthetic.NAME: 16, IAM.name: IAM.share}, replace(_FALLING, epochs=14)
     ),
 }
 
