@@ -28,7 +28,7 @@ def training_pass(frames: Array, labels: Array, count: int) -> dict[str, float]:
     frames, labels = frames[rows], labels[rows]
     classes = int(labels.max()) + 1
     ends: list[float] = []
-    with patch.object(minibatch, "_QUANTUM", 0.0):
+    with patch.object(minibatch, "QUANTUM", 0.0):
         fit(
             frames,
             labels,
