@@ -34,7 +34,6 @@ _DEV = {
     "fr": _FRENCH,
     "en": {"stanford": 130, "ehri-en": 40},
     NON_COMMERCIAL_ENGLISH: {"iam": 400, "stanford": 130},
-    "de": {"ehri-de": 80, "dhsd": 300},
     UNDETERMINED: {"htromance": 40, "peraire": 40, "stanford": 40},
 }
 _TEXTS = (*CREDITS, Credit("Script and typewriter fonts", "their makers", "OFL or freer"))
@@ -76,7 +75,8 @@ def bundle(name: str, optical: OpticalModel, data: Path, work: Path, jobs: int |
     files = {code: code for code in (*LANGUAGES, UNDETERMINED)}
     files |= {"en": NON_COMMERCIAL_ENGLISH} if name == "general" else {}
     tuned = {c: _tuned(f, optical, data, work, jobs) for c, f in files.items() if f in _DEV}
-    # Synthetic lines are too easy to tune on, so a language with no real ones follows French.
+    # Synthetic lines and typescript are too easy to tune on, and single words teach the search to
+    # avoid spaces. So a language with no handwritten sentences to tune on follows French.
     languages = {
         code: replace(tuned.get(code, tuned["fr"])[0], model=language_model(file, data, work))
         for code, file in files.items()
