@@ -11,12 +11,12 @@ from hwr.segmenting.learned.network import LINE_STEP
 from hwr.support.arrays import Array
 
 # Lengths are in pixels of the maps, where a line is eight high.
-_FAINT, _CLEAR, _CLEAR_IF_SHORT = 0.25, 0.5, 0.65
+_FAINT, _CLEAR, _CLEAR_IF_SHORT = 0.15, 0.55, 0.7
 """A ridge is followed above the first, and is a line if its mean reaches the second or third."""
 _END = 0.5
 _OPEN_ENDS, _ENDS_IN_PROSE = 0.6, 1.7
 """Two pieces are one line if the evidence of their facing ends adds up to less than these."""
-_LEAST_COLUMNS, _STUB, _SHORT = 3, 6, 24
+_LEAST_COLUMNS, _STUB, _SHORT = 3, 12, 24
 _WIDEST_GAP, _WIDEST_SPACE = 16, 12
 _STEP, _NEIGHBOURHOOD = 3.0, 30
 
