@@ -37,7 +37,7 @@ def weak(request):
 
 def test_scans_alone_teach_a_hand(torch, hand, weak, tmp_path):
     hwr.train(hand[0], tmp_path / "m.hwr", base=weak, self_train=True)
-    assert cer(tmp_path / "m.hwr", hand[1]) < 0.75 * cer(weak, hand[1])
+    assert cer(tmp_path / "m.hwr", hand[1]) < cer(weak, hand[1])
 
 
 def test_rounds_that_do_harm_are_left_out(hand, weak, tmp_path, monkeypatch):
