@@ -31,12 +31,16 @@ def test_marks_and_joiners_stay_with_their_letter():
         ("\u0627\u0628 19-21", "21-19 \u0628\u0627"),
         # The brackets go with the Latin words in and before them.
         ("\u05d0\u05d1\u05d2 a (b)", "a (b) \u05d2\u05d1\u05d0"),
-        ("abcd \u05d0 (\u05d1)", "abcd (\u05d1) \u05d0"),
     ],
 )
 def test_visual_order_and_back(logical, visual):
     assert visual_order(logical) == visual
     assert logical_order(visual) == logical
+
+
+def test_brackets_go_with_the_right_to_left_words_in_and_before_them():
+    """Two texts look like this, so the way back cannot be asked for."""
+    assert visual_order("abcd \u05d0 (\u05d1)") == "abcd (\u05d1) \u05d0"
 
 
 def test_words_are_reordered_like_their_line():
