@@ -11,7 +11,7 @@ from hwr.recognition.cuts import CutPage
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 
-CLEAR, POOR, MARGIN = 0.8, 0.62, 0.03
+CLEAR, POOR, MARGIN = 0.75, 0.56, 0.03
 """Above the first a page is upright, and below the second it may be on its side. Another way up
 must be clearer by the third."""
 

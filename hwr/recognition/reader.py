@@ -28,7 +28,7 @@ _CLEAR_LEAD, _CLEAR_LEAD_A_LETTER = 12.0, 0.12
 """A language whose letters fit better than another's by the sum of these need not be tried."""
 _MOST_RIVALS = 3
 _TRIAL = SearchSettings(beam=9, max_active=200)
-_COST_OF_NO_LANGUAGE = 0.05
+_COST_OF_NO_LANGUAGE = 0.08
 """A frame. Characters alone are more forgiving of a hand that is merely hard to read."""
 _LINES_TO_JUDGE, _FRAMES_OF_A_LONG_LINE = 8, 50
 _LEAST_CONFIDENCE = 0.25
@@ -110,7 +110,9 @@ class Reader:
             return next(iter(self.model.languages))
         text = " ".join(rough_text(self.model.optical.topology, scores) for scores in lines)
         fits = likelihoods(self.model.profiles, text)
-        least = max(fits.values()) - _CLEAR_LEAD - _CLEAR_LEAD_A_LETTER * len(letters_of(text))
+        # The misread letters of a hard hand look like no language, so that never wins untried.
+        best = max(fit for code, fit in fits.items() if code != UNDETERMINED)
+        least = best - _CLEAR_LEAD - _CLEAR_LEAD_A_LETTER * len(letters_of(text))
         rivals = [code for code, fit in fits.items() if fit > least and code != UNDETERMINED]
         rivals = rivals[:_MOST_RIVALS] + [UNDETERMINED] * (fits.get(UNDETERMINED, least) > least)
         if len(rivals) == 1:

@@ -6,6 +6,7 @@ import hwr
 from hwr.cli import main
 from hwr.model.catalogue import BUNDLED
 from hwr.model.file import load_model, read_facts
+from hwr.recognition import reader
 from tests.letters import reads_as, write_layout
 
 LETTERS = {
@@ -31,6 +32,13 @@ def test_each_page_is_read_in_its_own_language(recognizer, tmp_path, code):
     [page] = recognizer.decode_files(write_layout(tmp_path / "a.xml", LETTERS[code]))
     assert {item.transcription.language for item in page.lines} == {code}
     assert reads_as([item.transcription.text for item in page.lines], LETTERS[code])
+
+
+def test_letters_that_look_like_no_language_do_not_decide_alone(recognizer, tmp_path, monkeypatch):
+    """As those of a hard hand do, before the search has mended them."""
+    monkeypatch.setattr(reader, "likelihoods", lambda *_: {"und": 0.0, "fr": -500.0})
+    [page] = recognizer.decode_files(write_layout(tmp_path / "a.xml", LETTERS["fr"]))
+    assert page.lines[0].transcription.language == "fr"
 
 
 def test_a_language_can_be_named_and_is_recorded(tmp_path, capsys):
