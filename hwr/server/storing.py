@@ -31,16 +31,15 @@ class UnsavedError(InputError):
 class Store:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue, self.folder = catalogue, catalogue.folder
+        self._last: tuple[Page, str, Page] | None = None
 
     def load(self, entry: Entry) -> Page:
         self._find_layout(entry)
-        listed, problems = entry.page, list[str]()
+        listed = entry.page
         if not all(map(self.folder.holds, filter(None, [listed.layout, listed.image]))):
             raise InputError(f"{entry.name}: a link leads outside the folder")
         state = state_of(listed)
-        page = with_content(listed, problems)
-        if problems:  # Saving the page would drop that text.
-            raise InputError(problems[0])
+        page = self._content(listed)
         if page.layout and state != entry.summary.state:
             self.catalogue.note(entry, summarize(page, state, is_sealed(page.layout)))
         return page
@@ -77,6 +76,21 @@ class Store:
                     name, text, author = json.loads(row)
                     rows += [(text, author)] if name == line else []
         return rows
+
+    def _content(self, listed: Page) -> Page:
+        """Parsing is a third of saving an edit, so the last page is kept while its bytes stay."""
+        if listed.layout is None:
+            return listed
+        last, digest, problems = self._last, "", list[str]()
+        with suppress(OSError):  # Parsing names the cause.
+            digest = file_digest(listed.layout)
+        if last and digest and last[0] is listed and last[1] == digest:
+            return last[2]
+        page = with_content(listed, problems)
+        if problems:  # Saving the page would drop that text.
+            raise InputError(problems[0])
+        self._last = listed, digest, page
+        return page
 
     def _find_layout(self, entry: Entry) -> Path:
         """Where the layout lies, or is to lie. A command may have put one there just now."""

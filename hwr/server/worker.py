@@ -25,8 +25,7 @@ log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_STORES = 2, 20
 _QUIET_SECONDS = 4
-"""A page that is being typed on is indexed only after this pause."""
-_PAGES_INDEXED_AT_ONCE = 4
+"""Indexing waits for this pause in the typing, which it would slow down."""
 
 
 class Worker:
@@ -40,6 +39,7 @@ class Worker:
         self._wake, self._stop = threading.Event(), threading.Event()
         self._first: list[str] = []
         self._typed: list[Entry] = []
+        self._quiet_from = 0.0
         self._threads = [threading.Thread(target=f, daemon=True) for f in (self._list, self._work)]
 
     def start(self) -> None:
@@ -59,7 +59,7 @@ class Worker:
         self._wake.set()
 
     def note_typing(self, entry: Entry) -> None:
-        self._typed = [entry]
+        self._typed, self._quiet_from = [entry], time.monotonic() + _QUIET_SECONDS
         self._wake.set()
 
     @property
@@ -169,10 +169,12 @@ class Worker:
         )
         if is_surveyed and self.folder.settings.is_rereading and engine is self.engine:
             self.folder.change(is_rereading=False)
-        quiet = (entry for entry in self.unindexed() if _is_quiet(entry, _QUIET_SECONDS))
-        if due := [entry for entry, _ in zip(quiet, range(_PAGES_INDEXED_AT_ONCE), strict=False)]:
-            self.index(due)
-        return bool(due)
+        if time.monotonic() < self._quiet_from:
+            return False
+        # One page at a time, so that a scan that is dropped meanwhile does not wait long.
+        if entry := next((e for e in self.unindexed() if _is_quiet(e, _QUIET_SECONDS)), None):
+            self.index([entry])
+        return entry is not None
 
     def _attempt(self, entry: Entry, work: Callable[[Entry], object]) -> bool:
         try:

@@ -154,17 +154,23 @@ def _line(element: Element, region: str, ids: UniqueNames) -> Line:
 def _points(element: Element | None) -> Points | None:
     if element is None:
         return None
-    listed = " ".join(f"{point.get('x')},{point.get('y')}" for point in element.findall("Point"))
-    return xml.points(element.get("points") or listed)
+    listed = (f"{point.get('x')},{point.get('y')}" for point in element.iterchildren("Point"))
+    return xml.points(element.get("points") or " ".join(listed))
 
 
 def _text(element: Element) -> Transcription:
-    versions = _by_index(element.findall("TextEquiv"))
-    contents = [v.findtext("Unicode") or v.findtext("PlainText") or "" for v in versions]
+    versions = _by_index(element.iterchildren("TextEquiv"))
+    contents = [_content(version) for version in versions]
     if not contents or not contents[0].strip():
         return Transcription()
     others = tuple(Reading(content, ScoreParts()) for content in contents[1:])
     return Transcription(contents[0], (), xml.confidence(versions[0].get("conf")), nbest=others)
+
+
+def _content(version: Element) -> str:
+    """As `findtext` would give it, which is slow for the thousands of words on a page."""
+    texts = {child.tag: child.text for child in version}
+    return texts.get("Unicode") or texts.get("PlainText") or ""
 
 
 def _markup(element: Element, ids: UniqueNames, default_name: str) -> Markup:

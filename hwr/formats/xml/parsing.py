@@ -1,6 +1,5 @@
 """Parsing XML safely, and the numbers in it leniently."""
 
-import re
 from pathlib import Path
 from typing import TypeAlias
 
@@ -13,6 +12,9 @@ from hwr.support.files import read_bytes
 Element: TypeAlias = etree._Element
 
 MAX_XML_BYTES = 64 << 20
+
+_LARGEST = 1e9
+_SEPARATORS = str.maketrans(",;()", "    ")
 
 
 def parse(path: Path, with_content: bool = True) -> Element:
@@ -44,14 +46,16 @@ def number(text: str | None) -> float | None:
         value = float(text or "")
     except ValueError:
         return None
-    return value if abs(value) < 1e9 else None
+    return value if abs(value) < _LARGEST else None
 
 
 def points(text: str | None) -> Points | None:
     """Read `x,y x,y`, `x y x y` or `(x, y) (x, y)`; None if it is none of them."""
-    parsed = [number(item) for item in re.findall(r"[^\s,;()]+", text or "")]
-    values = [value for value in parsed if value is not None]
-    if not values or len(values) % 2 or len(values) != len(parsed):
+    try:
+        values = list(map(float, (text or "").translate(_SEPARATORS).split()))
+    except ValueError:
+        return None
+    if not values or len(values) % 2 or not sum(map(abs, values)) < _LARGEST:
         return None
     return tuple(zip(values[::2], values[1::2], strict=True))
 
