@@ -15,8 +15,9 @@ def shared_data():
     return SHARED_DATA
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def chromium():
+    """One for each module, so that none inherits another's tabs and settings."""
     if reason := missing_browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     with start_browser() as driver:

@@ -18,7 +18,7 @@ LETTERS = {
     "pt": ["Querida irmã, recebi ontem a tua carta", "e espero que não estejas doente."],
     "nl": ["Lieve zuster, ik heb uw brief ontvangen", "en hoop dat het u allen goed gaat."],
     "la": ["Litteras tuas heri accepi, soror,", "quibus nihil mihi gratius esse potuit."],
-    "und": ["Rakas sisko, sain eilen kirjeesi ja", "toivon kaikkien voivan hyvin kotona."],
+    "und": ["Kära syster, jag fick ditt brev i dag", "och hoppas att ni alla har det bra."],
 }
 
 
