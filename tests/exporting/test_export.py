@@ -67,11 +67,11 @@ def test_a_correction_reaches_every_format_with_no_search(corrected, tmp_path, m
 
 def test_a_person_s_words_get_boxes_on_their_ink(tmp_path):
     blank = write_layout(tmp_path / "blank.xml", transcripts=[""] * 4)
-    [read] = hwr.Recognizer.load("english").decode_files(blank)
+    [read] = hwr.Recognizer.load().decode_files(blank)
     hwr.export(write_layout(tmp_path / "typed.xml"), tmp_path / "out.json")
-    words = json.loads((tmp_path / "out.json").read_text().splitlines()[2])["words"]
-    assert [word["text"] for word in words] == LETTER[2].split()
-    for word, seen in zip(words, read.lines[2].transcription.words, strict=True):
+    words = json.loads((tmp_path / "out.json").read_text().splitlines()[1])["words"]
+    assert [word["text"] for word in words] == LETTER[1].split()
+    for word, seen in zip(words, read.lines[1].transcription.words, strict=True):
         assert word["box"] == pytest.approx(seen.box, abs=12)
 
 

@@ -211,10 +211,10 @@ def test_the_layout_is_mended(opened, client):
     opened.drag((left + 100, y - 8))
     line = client.page()["lines"][2]
     opened.wait(lambda: opened.one("textarea:focus").get_property("value") == line["text"])
-    opened.drag(line["baseline"][-1], (line["words"][4]["box"][2] + 4, y))
-    opened.wait(lambda: opened.texts()[2] == "We kept the blue book")
+    opened.drag(line["baseline"][-1], (line["words"][2]["box"][2] + 4, y))
+    opened.wait(lambda: opened.texts()[2] == "We kept the")
     opened.click("Earlier in reading order")
-    opened.wait(lambda: opened.texts()[1] == "We kept the blue book")
+    opened.wait(lambda: opened.texts()[1] == "We kept the")
     opened.click("Draw a region")
     opened.drag((left - 10, y + 25), (right, y + 90))
     menus = opened.wait(lambda: opened.all(".region-tools select")[1:])
