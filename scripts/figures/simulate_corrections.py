@@ -36,7 +36,8 @@ def corrections(
         )
         shown = truth[:done] + shown[rest:]
         counts["corrections"] += 1
-        if done and shown != truth:
+        # After a removal, the offer would only bring the word back.
+        if done > at and shown != truth:
             offered = truth[:done] + fold(offer(" ".join(truth[:done]))).split()
             gain = Levenshtein.distance(shown, truth) - Levenshtein.distance(offered, truth)
             if offered != shown and (gain > 0 or not is_choosy):
