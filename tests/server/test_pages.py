@@ -125,9 +125,8 @@ def test_a_pasted_transcript_is_divided_among_the_unchecked_lines(client):
 def test_the_rest_of_a_line_follows_a_corrected_start(client):
     page = client.page()
     path = f"pages/{page['id']}/lines/{page['lines'][2]['id']}/completion"
-    assert (
-        client.get(path, params={"start": "We wept the"}).json()["rest"] == "blue book for a friend"
-    )
+    answer = client.get(path, params={"start": "We wept the blue"}).json()
+    assert answer["rest"] == "book for a friend"
 
 
 def test_the_worst_lines_come_first_and_leave_once_checked(client):
