@@ -68,6 +68,11 @@ class Checkpoints:
         with suppress(OSError):
             self.folder.rmdir()
 
+    def remove_if_untrained(self) -> None:
+        """The lines of a run that was refused may go, but not an earlier run's work."""
+        if not any(self.folder.glob("*.stage")):
+            self.remove()
+
     def remove(self) -> None:
         for path in self.folder.glob("*"):
             if path.suffix in (".stage", ".partial", line_cache.SUFFIX):

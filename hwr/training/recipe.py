@@ -130,7 +130,11 @@ def train(
         )
         for problem in survey.problems:
             log.warning("%s", problem)
-        _check_enough(data, dev, everything, own_dev, bare if self_train else None)
+        try:
+            _check_enough(data, dev, everything, own_dev, bare if self_train else None)
+        except InputError:
+            checkpoints.remove_if_untrained()
+            raise
         training, heldout = _split(everything, own_dev, options, folder)
         counts = (
             len(training),

@@ -62,7 +62,7 @@ def test_adapting_learns_new_characters(request, lines, tmp_path, monkeypatch, w
     hwr.train(train, tmp_path / "m.hwr", base="english", epochs=5)
 
     assert cer(tmp_path / "m.hwr", new) < 3 < 10 < cer("english", new)
-    model, base = load_model(tmp_path / "m.hwr"), load_model()
+    model, base = load_model(tmp_path / "m.hwr"), load_model("english")
     assert "o\u030a" in model.optical.topology.alphabet
     first_layers = (m.optical.emissions.features.layers[0].weights for m in (model, base))
     assert np.array_equal(*first_layers) != with_pytorch
@@ -99,7 +99,7 @@ def test_bad_lines_are_named_and_a_wrong_transcript_is_suspected(lines, tmp_path
     ):
         assert message in output.err
     assert "wrong.png" in output.out.split("may hold mistakes:\n")[1].splitlines()[0]
-    assert load_model(model).marks.to_json() == {"^": "."}
+    assert load_model(model).marks.replacements == {"^": "."}
 
     header, first, *_ = map(json.loads, alignments.read_text().splitlines())
     starts = dict(zip(np.cumsum([0, *header["lengths"][:-1]]), header["alphabet"], strict=True))
@@ -193,7 +193,7 @@ def test_whole_pages_are_held_out_unless_they_are_few():
 
 def test_check_lists_what_is_dropped_and_names_invisible_characters(tmp_path, capsys):
     manifest = write_manifest(tmp_path, ["the mill", "the old mill"])
-    rows = manifest.read_text().replace("old", "ol\u00add") + "gone.png\ttext\n"
+    rows = manifest.read_text().replace("old", "ol\u2063d") + "gone.png\ttext\n"
     manifest.write_text(rows, "utf-8")
     assert main(["check", str(manifest), "--sheet", str(tmp_path / "sheet.png")]) == 1
     report = capsys.readouterr().out
@@ -201,7 +201,7 @@ def test_check_lists_what_is_dropped_and_names_invisible_characters(tmp_path, ca
         "Usable: 2 lines",
         "Dropped: 1",
         "gone.png",
-        "U+00AD SOFT HYPHEN: 1, first in",
+        "U+2063 INVISIBLE SEPARATOR: 1, first in",
     ):
         assert expected in report
     assert Image.open(tmp_path / "sheet.png").height == 2 * 52
