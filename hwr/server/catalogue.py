@@ -52,6 +52,8 @@ class Catalogue:
         """By id, in the order of their names. Replaced whole, so it can be read at any time."""
         self.problems: list[str] = []
         self.is_listed, self.revision = False, 0
+        self.may_lack_layouts = False
+        """Whether a scan that seems bare may have a layout that is not yet listed."""
         self._files: dict[str, tuple[int, int] | None] = {}
         self._stored_revision = 0
         self._remembered: dict[str, list] = {}
@@ -61,11 +63,18 @@ class Catalogue:
     def list_first(self) -> None:
         """Enough for the first screen of a folder that would take long to list."""
         images = (path for path in self._walk() if is_image(Path(path)))
-        self.add({Path(path).stem for path in islice(images, _FIRST_SCREEN)})
+        stems, most = {Path(path).stem for path in islice(images, _FIRST_SCREEN)}, 4 * _FIRST_SCREEN
+        # Every box may number its scans alike.
+        paths = list(islice(self._walk(stems), most))
+        self.may_lack_layouts = len(paths) == most
+        self._add(paths)
 
     def add(self, stems: Collection[str]) -> tuple[list[Entry], list[str]]:
         """List the files that have these names. Return their pages, and the problems."""
-        paths = [path for path in map(Path, self._walk(stems)) if self.folder.holds(path)]
+        return self._add(list(self._walk(stems)))
+
+    def _add(self, names: list[str]) -> tuple[list[Entry], list[str]]:
+        paths = [path for path in map(Path, names) if self.folder.holds(path)]
         layouts = [path for path in paths if path.suffix.lower() == ".xml"]
         found = read_collection(layouts + list(filter(is_image, paths)), with_content=False)
         first: dict[object, Page] = {}
@@ -92,6 +101,7 @@ class Catalogue:
             self.problems = [*map(self.folder.without_root, unread), *problems, *outside.problems]
             self.is_listed = True
             self._publish(added | entries)
+            self.may_lack_layouts = False
         return True
 
     def note(self, entry: Entry, summary: Summary, is_written: bool = False) -> None:

@@ -157,6 +157,8 @@ class Worker:
     def _step(self) -> bool:
         """Do the most urgent thing, and return whether there was any."""
         engine, entries = self.engine, self.catalogue.entries
+        if self.catalogue.may_lack_layouts:
+            return False
         preferred = [entries[id_] for id_ in self._first if id_ in entries]
         if entry := next(filter(self.is_waiting, preferred), None):
             return self._attempt(entry, self._read)

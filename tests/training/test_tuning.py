@@ -116,7 +116,7 @@ def test_slopes_foretell_the_scores_of_a_new_search(dev, weight):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["english", "lines.tsv"], "the bundled model cannot be changed"),
+        (["english", "lines.tsv"], "a bundled model cannot be changed"),
         (["m.hwr", "lines.tsv", "-o", "lines.tsv"], "is an input"),
         (["m.hwr", "lines.tsv", "--second-lm", "gone.arpa"], "gone.arpa: No such file"),
         (["m.hwr", "lines.tsv", "--second-lm", "lines.tsv"], "lines.tsv: "),
