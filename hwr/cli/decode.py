@@ -63,7 +63,7 @@ def run(options: argparse.Namespace) -> int:
     files = [model, *(Path(file) for file in lists if file)]
     batch.other_inputs += files
     batch.may_update_inputs = not (options.replace_text or options.without)
-    cutter = Cutter(options.layout, options.finder, reader.model.optical)
+    cutter = Cutter(options.layout, options.finder, reader.model.optical, exact=name == "html")
     export = ExportOptions(batch.folder.absolute(), options.paragraphs, options.scans)
     choices = options.nbest, options.replace_text, options.without
     work = Decoding(reader, cutter, model.name, FORMATS[name], export, *choices)

@@ -47,13 +47,13 @@ class Corrector:
         waiting = sorted({n for name in names for n in self._by_name.get(_name(name), ())})
         if not waiting or not page.images:
             return page, set()
-        grey = load_image(page.image, page.image_index) if page.image else None
+        grey = load_image(page.image, page.image_index, exact=True) if page.image else None
         if grey is not None:
-            cut = Cutter().cut_pixels(page, grey)
+            cut = Cutter(exact=True).cut_pixels(page, grey)
             page = cut.page.scaled_to(grey.shape[::-1])
             page = page if page.lines else replace(page, lines=tuple(x.line for x in cut.lines))
         else:
-            cut = Cutter().cut_page(page)
+            cut = Cutter(exact=True).cut_page(page)
         pictures = {
             n: unpack_picture(self.lines[n].picture or b"", self.lines[n].id)[0] for n in waiting
         }
@@ -113,9 +113,9 @@ def _cuttings(
             Line("", None, None, x.polygon, x.baseline) for x in corrections if x.polygon
         )
         if stated:
-            yield Cutter().cut_pixels(Page("", stated), grey).lines
+            yield Cutter(exact=True).cut_pixels(Page("", stated), grey).lines
         # The first release saved no outlines, and had only this finder.
-        yield Cutter(finder="classic").cut_pixels(Page(""), grey).lines
+        yield Cutter(finder="classic", exact=True).cut_pixels(Page(""), grey).lines
 
 
 def _likeness(picture: Array, pixels: Array) -> float:

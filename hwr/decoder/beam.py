@@ -19,6 +19,7 @@ from hwr.decoder.graph import Graph, left_row
 from hwr.decoder.hypotheses import GAP, HypothesisSet, clear, find_or_add, is_full
 from hwr.decoder.lattice import EDGE, LETTER, NODE, SPELLED, WHITE_SPACE, Lattice
 from hwr.decoder.lookahead import empty_cache, look_ahead
+from hwr.decoder.outlook import Outlook
 from hwr.hmm.topology import SPACE
 from hwr.language.ngram import advance
 from hwr.support.arrays import Array
@@ -30,7 +31,7 @@ Hypothesis = Any
 _PROGRESS = np.dtype(
     [("floor", np.float64), ("beam", np.float64), *[(name, np.int64) for name in Lattice._fields]]
 )
-_END_BEAM = 0.75
+_END_BEAM = 0.45
 """Token ends have paid all their language score, so a narrower beam serves among them."""
 
 
@@ -70,13 +71,9 @@ DONE, SETS_FULL, LATTICE_FULL = range(3)
 
 
 @lean_kernel
-def search(
-    graph: Graph, weights: Weights, work: Workspace, scores: Array, ranked: Array, history: int
-) -> int:
-    """Fill `work.lattice` from scores[frames, states]. Returns DONE, or what must be larger.
-
-    ranked[t] lists the units by the score of their first state, best first.
-    """
+def search(graph: Graph, weights: Weights, work: Workspace, outlook: Outlook, history: int) -> int:
+    """Fill `work.lattice`. Returns DONE, or what must be larger."""
+    scores, prospects, ranked = outlook
     progress = work.progress[0]
     active, upcoming = work.even, work.odd
     _begin_line(graph, work, history)
@@ -92,7 +89,8 @@ def search(
 
         progress.floor, progress.beam = -np.inf, weights.beam
         if frame > 0:
-            _continue_graphemes(graph, weights, work, active, upcoming, row, is_over)
+            lent = prospects[frame - 1]
+            _continue_graphemes(graph, weights, work, active, upcoming, row, lent, is_over)
         for index in range(work.exits.size[0]):
             leaving = work.exits.items[index]
             # What scores less cannot enter any grapheme in this frame; a gap has no gap after it.
@@ -139,9 +137,13 @@ def _continue_graphemes(
     active: HypothesisSet,
     upcoming: HypothesisSet,
     row: Array,
+    lent: Array,
     is_over: bool,
 ) -> None:
-    """Prune, move within each grapheme, and collect in `exits` the hypotheses that may leave it."""
+    """Prune, move within each grapheme, and collect in `exits` the hypotheses that may leave it.
+
+    The scores of `active` include the prospects `lent`, and those of `exits` do not.
+    """
     progress = work.progress[0]
     best = hypotheses.best_index(active)
     leader = active.items[best]
@@ -150,7 +152,11 @@ def _continue_graphemes(
     )
     # Letting the next frame run a little wider than this one lets a narrowed beam recover.
     progress.beam = min(weights.beam, 1.15 * beam)
-    progress.floor = np.inf if is_over else leader.score + row[leader.state] - progress.beam
+    onward = row[leader.state]
+    if leader.state + 1 < graph.first_state[graph.unit_of_state[leader.state] + 1]:
+        onward = max(onward, row[leader.state + 1])
+    progress.floor = leader.score - lent[leader.state] + onward - progress.beam
+    progress.floor = np.inf if is_over else progress.floor
     # No beam can part hypotheses that tie, so their number has a hard limit too.
     allowance = 2 * weights.max_active
     for index in range(active.size[0]):
@@ -161,7 +167,8 @@ def _continue_graphemes(
         unit = graph.unit_of_state[item.state]
         stop = graph.first_state[unit + 1]
         for state in range(item.state, min(item.state + 2, stop) + 1):
-            score = item.score - (graph.skip_penalty if state == item.state + 2 else 0.0)
+            skipping = graph.skip_penalty if state == item.state + 2 else 0.0
+            score = item.score - lent[item.state] - skipping
             if state == stop:
                 _offer(work.exits, item, unit, score)
             elif _survives(progress, score + row[state]):

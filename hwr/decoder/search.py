@@ -12,6 +12,7 @@ from hwr.decoder import beam
 from hwr.decoder.graph import build_graph
 from hwr.decoder.lattice import SPELLED, WHITE_SPACE, Lattice, best_path
 from hwr.decoder.nbest import best_paths
+from hwr.decoder.outlook import Outlook, look_out
 from hwr.decoder.prefix_tree import spelling
 from hwr.decoder.settings import SearchSettings
 from hwr.hmm.topology import Topology
@@ -111,8 +112,7 @@ class Decoder:
         """Search float32 log scores. `history` holds the tokens that came before the line."""
         if scores.shape[1:] != (self.topology.state_count,) or not len(scores):
             raise ValueError(f"scores of shape {scores.shape} do not fit the model")
-        scores = np.ascontiguousarray(scores, np.float32)
-        ranked = rank(scores.take(self.topology.first_state[:-1], axis=1))
+        outlook = look_out(self.topology, scores, settings.lm_scale)
         state = self.language.ngram.state(history)
         for widening in _WIDENINGS:
             weights = beam.Weights(
@@ -123,15 +123,15 @@ class Decoder:
                 float(widening * settings.beam * settings.lm_scale),
                 int(widening * settings.max_active),
             )
-            lattice = self._run(weights, scores, ranked, state)
+            lattice = self._run(weights, outlook, state)
             complete = bool(lattice.nodes["frame"][-1] == len(scores))
             if complete:
                 break
         return SearchResult(self, settings, lattice, complete)
 
-    def _run(self, weights: beam.Weights, scores: Array, ranked: Array, state: int) -> Lattice:
+    def _run(self, weights: beam.Weights, outlook: Outlook, state: int) -> Lattice:
         work = getattr(self._local, "work", None) or beam.new_workspace(1 << 12, 1 << 16)
-        while status := beam.search(self.graph, weights, work, scores, ranked, state):
+        while status := beam.search(self.graph, weights, work, outlook, state):
             work = beam.new_workspace(
                 len(work.even.items) * (2 if status == beam.SETS_FULL else 1),
                 len(work.lattice.edges) * (2 if status == beam.LATTICE_FULL else 1),
@@ -145,18 +145,6 @@ class Decoder:
                 for name, part in work.lattice._asdict().items()
             )
         )
-
-
-def rank(scores: Array) -> Array:
-    """The columns of each row, best first, with scores rounded to 1/256.
-
-    Sorting integers that end in their column is faster than `argsort`.
-    """
-    bits = scores.shape[1].bit_length()
-    behind = np.fmin(256 * (scores.max(axis=1, keepdims=True) - scores), 1 << (30 - bits))
-    keys = behind.astype(np.int32) << bits | np.arange(scores.shape[1], dtype=np.int32)
-    keys.sort(axis=1)
-    return np.asarray(keys & ((1 << bits) - 1))
 
 
 class SearchResult:

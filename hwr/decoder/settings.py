@@ -20,7 +20,7 @@ class SearchSettings:
     """κ in log p(s|x) − κ log p(s). Higher favours rare characters."""
     beam: float = 12.0
     """Hypotheses this far behind the best, in units of `lm_scale`, are dropped. Wider is slower."""
-    max_active: int = 500
+    max_active: int = 200
     """At most about this many hypotheses survive a frame, which bounds the time on poor ink."""
     second_scale: float = 0.0
     """Weight of the second language model, if there is one."""

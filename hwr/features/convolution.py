@@ -1,16 +1,23 @@
 """The learned feature map, in NumPy and Numba: decoding needs no PyTorch."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
+from hwr.features.tiles import (
+    DEPTH,
+    LANES,
+    POSITIONS,
+    add_products,
+    copy_block,
+    keep_larger,
+    new_tile,
+)
 from hwr.support.arrays import Array
-from hwr.support.jit import kernel
-
-_PATCH_VALUES_AT_ONCE = 100_000
-"""Patches are gathered in blocks that stay in the processor's cache."""
+from hwr.support.jit import lean_kernel
 
 
 class Shape(NamedTuple):
@@ -35,11 +42,45 @@ class Shape(NamedTuple):
         return 1 if self.kernel[1] == rows else rows // (self.stride[1] * self.pool[1])
 
 
-class Layer(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Layer:
     shape: Shape
     weights: Array
     """float32[kernel columns, kernel rows, input channels, output channels]."""
     bias: Array
+
+    def __call__(self, values: Array) -> Array:
+        """From float32[columns, rows, channels] to the same."""
+        shape, (columns, rows, channels) = self.shape, values.shape
+        (left, top), (panels, bias) = shape.padding(rows), self._panels
+        kept = columns // (shape.stride[0] * shape.pool[0])
+        # Whole tiles reach beyond the last column, and whole blocks beyond the last row.
+        reached = kept * shape.pool[0] + POSITIONS
+        width = reached * shape.stride[0] + shape.dilation * shape.kernel[0] + DEPTH
+        padded = np.zeros((width + left, rows + top + shape.kernel[1], channels), np.float32)
+        padded[left : left + columns, top : top + rows] = values
+        result = np.zeros((kept + POSITIONS, shape.rows_after(rows), len(bias)), np.float32)
+        places = np.arange(reached) // shape.pool[0] * result[0].size
+        patch = np.empty(len(panels) // len(bias) * POSITIONS, np.float32)
+        _convolve(
+            *(padded.ravel(), panels, bias, result.ravel(), places, patch),
+            *(padded[0].size, channels, result.shape[1] * shape.pool[1]),
+            *(*shape.kernel, *shape.stride, shape.pool[1], shape.dilation),
+        )
+        result = result[:kept, :, : shape.channels]
+        return np.add(result, values, out=result) if shape.residual else result
+
+    @cached_property
+    def _panels(self) -> tuple[Array, Array]:
+        """The weights of LANES output channels at a time, flat, and the bias to match."""
+        spare = (0, -self.shape.channels % LANES)
+        runs = self.weights.reshape(len(self.weights), -1, self.shape.channels)
+        matrix = np.vstack([np.pad(run, ((0, -len(run) % DEPTH), spare)) for run in runs])
+        # A vector that straddles two lines of the cache takes twice as long to load.
+        room = np.empty(matrix.size + LANES, np.float32)
+        panels = room[-room.ctypes.data // 4 % LANES :][: matrix.size]
+        panels[:] = matrix.reshape(len(matrix), -1, LANES).swapaxes(0, 1).ravel()
+        return panels, np.pad(self.bias, spare).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -54,72 +95,46 @@ class ConvolutionalMap:
         """From a normalised line, uint8[rows, columns], to float32[frames, features]."""
         values = np.ascontiguousarray(ink.T, np.float32)[:, :, None] / np.float32(255)
         for layer in self.layers:
-            values = apply_layer(layer, values)
+            values = layer(values)
         return values.reshape(len(values), -1)
 
 
-def apply_layer(layer: Layer, values: Array) -> Array:
-    """One layer on float32[columns, rows, channels]."""
-    shape = layer.shape
-    columns, rows = (
-        len(values) // shape.stride[0],
-        shape.rows_after(values.shape[1]) * shape.pool[1],
-    )
-    matrix = layer.weights.reshape(-1, shape.channels)
-    sums = np.empty((columns, rows, shape.channels), np.float32)
-    # BLAS repacks the weights for every product, so a block is never very short.
-    block = max(max(_PATCH_VALUES_AT_ONCE // len(matrix), 256) // rows, 1)
-    patches = np.empty((block, rows, *layer.weights.shape[:3]), np.float32)
-    padding = shape.padding(values.shape[1])
-    for start in range(0, columns, block):
-        part = sums[start : start + block]
-        some = patches[: len(part)]
-        _gather(values, start, shape.stride, padding, shape.dilation, some)
-        np.matmul(some.reshape(-1, len(matrix)), matrix, out=part.reshape(-1, shape.channels))
-    result = _pool_and_rectify(sums, layer.bias, shape.pool)
-    return np.add(result, values, out=result) if shape.residual else result
-
-
-@kernel
-def _gather(
-    values: Array,
-    start: int,
-    stride: tuple[int, int],
-    padding: tuple[int, int],
+@lean_kernel
+def _convolve(
+    padded: Array,
+    panels: Array,
+    bias: Array,
+    result: Array,
+    places: Array,
+    patch: Array,
+    column_size: int,
+    channels: int,
+    rows: int,
+    kernel_columns: int,
+    kernel_rows: int,
+    column_stride: int,
+    row_stride: int,
+    row_pool: int,
     dilation: int,
-    patches: Array,
 ) -> None:
-    """Fill patches[x, y] with the input under the kernel at output column start + x, row y."""
-    columns, rows, channels = values.shape
-    source, target = values.reshape(-1), patches.reshape(-1)
-    run = patches.shape[3] * channels
-    filled = 0
-    for x in range(start, start + len(patches)):
-        for y in range(patches.shape[1]):
-            top = (y * stride[1] - padding[1]) * channels
-            for tap in range(patches.shape[2]):
-                column = x * stride[0] - padding[0] + tap * dilation
-                first, stop = max(-top, 0), min(rows * channels - top, run)
-                if not 0 <= column < columns:
-                    first = stop = 0
-                origin = column * rows * channels + top
-                # Unsigned indices spare the check for negative ones, so the loops vectorise.
-                for i in range(first):
-                    target[np.uint64(filled + i)] = 0
-                for i in range(first, stop):
-                    target[np.uint64(filled + i)] = source[np.uint64(origin + i)]
-                for i in range(stop, run):
-                    target[np.uint64(filled + i)] = 0
-                filled += run
+    """Raise `result`, which starts at zero, to each sum: that both pools and rectifies.
 
-
-@kernel
-def _pool_and_rectify(sums: Array, bias: Array, pool: tuple[int, int]) -> Array:
-    columns, rows, channels = sums.shape
-    result = np.zeros((columns // pool[0], rows // pool[1], channels), np.float32)
-    for x in range(columns):
+    The arrays are flat. places[x] is where in `result` the sums of column x go.
+    """
+    run, step = kernel_rows * channels, column_stride * column_size
+    for x in range(0, len(places) - POSITIONS, POSITIONS):
         for y in range(rows):
-            source, target = sums[x, y], result[x // pool[0], y // pool[1]]
-            for channel in range(channels):
-                target[channel] = max(target[channel], source[channel] + bias[channel])
-    return result
+            # Inputs at fixed distances from each other take the fewest instructions to fetch.
+            blocks = 0
+            for tap in range(kernel_columns):
+                start = x * step + tap * dilation * column_size + y * row_stride * channels
+                for at in range(start, start + run, DEPTH):
+                    copy_block(padded, at, step, patch, blocks)
+                    blocks += 1
+            row = y // row_pool * len(bias)
+            for channel in range(0, len(bias), LANES):
+                tile = new_tile(bias, channel)
+                for block in range(blocks):
+                    at = (channel * blocks + block * LANES) * DEPTH
+                    tile = add_products(tile, patch, block, panels, at)
+                keep_larger(tile, result, row + channel, places, x)

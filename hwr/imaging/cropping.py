@@ -14,6 +14,8 @@ MAX_LINE_LENGTH = 30_000
 
 # How far writing reaches above and below its baseline, in line spacings.
 _ASCENT, _DESCENT = 0.72, 0.33
+_THICKNESS = 64
+"""The mean height of an outline, in pixels, at which its writing is read as well as at any."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class LineFrame:
     """Where a crop lies on its page. Whole coordinates are the centres of pixels.
 
     Column x and row y show the point origin + x·along + (y + bend[x])·down, where `down` is
-    `along` turned by a right angle.
+    `along` turned by a right angle. Both are longer than 1 if the crop is reduced.
     """
 
     origin: Array
@@ -33,6 +35,11 @@ class LineFrame:
         x, y = np.asarray(points, float).reshape(-1, 2).T
         shift = np.interp(x, np.arange(len(self.bend)), self.bend)
         return self.origin + np.column_stack([x, y + shift]) @ _axes(self.along)
+
+    @property
+    def step(self) -> float:
+        """Pixels of the page for one of the crop."""
+        return float(np.hypot(*self.along))
 
 
 @dataclass(frozen=True)
@@ -50,19 +57,22 @@ def crop_line(
     turn: float = 0,
     is_upside_down: bool = False,
     flipped: bool = False,
+    reduce: bool = False,
 ) -> Crop:
     """Cut out float[n, 2] `polygon`, which lies on the page, so that `baseline` becomes a row.
 
     Without a baseline, the line is turned clockwise by `turn` degrees. `is_upside_down` says how
-    to take one that runs leftwards. `flipped` adds half a turn to all that.
+    to take one that runs leftwards. `flipped` adds half a turn to all that. With `reduce`, large
+    writing comes no larger than reading it needs.
     """
     if np.ptp(polygon, axis=0).min() < 2:
         raise InputError("has no area on the page")
     guide, angle = _oriented(baseline, polygon, is_upside_down), np.radians(turn)
     along = np.array([np.cos(angle), -np.sin(angle)]) if guide is None else _direction(guide)
     along = -along if flipped else along
-    axes = _axes(along)
-    outline = _subdivided(polygon) @ axes.T
+    step = _step(polygon, along) if reduce else 1.0
+    axes = _axes(along) / step
+    outline = _subdivided(polygon, 4 * step) @ axes.T
     left = np.floor(outline[:, 0].min())
     columns = np.arange(left, np.ceil(outline[:, 0].max()) + 1)
     bend = np.zeros(len(columns))
@@ -71,10 +81,10 @@ def crop_line(
     outline[:, 1] -= np.interp(outline[:, 0], columns, bend)
     top = np.floor(outline[:, 1].min() + 1e-6)
     height = int(np.ceil(outline[:, 1].max() - 1e-6) - top) + 1
-    check_line_size(height, len(columns))
+    check_line_size(round(step * height), round(step * len(columns)))
 
-    frame = LineFrame(np.array([left, top]) @ axes, along, bend)
-    pixels, on_page = _resample(page, frame, height)
+    frame = LineFrame(np.array([left, top]) @ _axes(step * along), step * along, bend)
+    pixels, on_page = _resample(page, frame, height, step)
     mask = np.zeros(pixels.shape, np.uint8)
     cv2.fillPoly(mask, [np.rint(outline - (left, top)).astype(np.int32)], 1)
     row = float(-top) if guide is not None and 0 <= -top < height else None
@@ -107,6 +117,13 @@ def line_spacing(baselines: Sequence[Array]) -> float:
         return float(np.median(gaps))
     # A full line of handwriting is about a dozen spacings long.
     return max(float(np.ptp(line, axis=0).max()) for line in baselines) / 12
+
+
+def _step(polygon: Array, along: Array) -> float:
+    """Pixels of the page for one of the crop."""
+    thickness = cv2.contourArea(polygon.astype(np.float32)) / max(np.ptp(polygon @ along), 1)
+    step = float(thickness / _THICKNESS)
+    return step if step > 1.1 else 1.0
 
 
 def _axes(along: Array) -> Array:
@@ -163,16 +180,23 @@ def _bend(guide: Array, columns: Array, smoothing: float) -> Array:
     return cv2.blur(depths[None], (2 * int(smoothing) + 1, 1), borderType=cv2.BORDER_REPLICATE)[0]
 
 
-def _resample(page: Array, frame: LineFrame, height: int) -> tuple[Array, Array]:
+def _resample(page: Array, frame: LineFrame, height: int, step: float) -> tuple[Array, Array]:
     """Return the crop's pixels, and which of them lie on the page."""
     columns = np.arange(len(frame.bend))
     first_row = frame.to_page(np.column_stack([columns, 0 * columns])).astype(np.float32)
-    down = _axes(frame.along)[1].astype(np.float32)
+    fall = _axes(frame.along)[1].astype(np.float32)
     rows = np.arange(height, dtype=np.float32)[:, None]
-    x, y = first_row[:, 0] + rows * down[0], first_row[:, 1] + rows * down[1]
+    x, y = first_row[:, 0] + rows * fall[0], first_row[:, 1] + rows * fall[1]
     on_page = (x > -1) & (x < page.shape[1]) & (y > -1) & (y < page.shape[0])
     left, top = max(0, int(x.min()) - 2), max(0, int(y.min()) - 2)
     window = page[top : int(y.max()) + 4, left : int(x.max()) + 4]
     check_line_size(*window.shape)
-    pixels = cv2.remap(window, x - left, y - top, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    return pixels, on_page
+    x, y = x - left, y - top
+    # Sampling alone would miss fine strokes, and averaging whole pixels is quick.
+    if 1 < (whole := round(step)) <= min(window.shape):
+        down, across = (side // whole for side in window.shape)
+        even = window[: whole * down, : whole * across]
+        window = cv2.resize(even, (across, down), interpolation=cv2.INTER_AREA)
+        x, y = ((places - (whole - 1) / 2) / whole for places in (x, y))
+    smoothness = cv2.INTER_CUBIC if step == 1 else cv2.INTER_LINEAR
+    return cv2.remap(window, x, y, smoothness, borderMode=cv2.BORDER_REPLICATE), on_page

@@ -46,34 +46,40 @@ warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
 PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, 32 << 20)
 
 
-def load_image(source: ImageSource, index: int = 0) -> Array:
-    """Return uint8[H, W]. `index` picks a page of a TIFF or PDF; arrays are grey, RGB or RGBA."""
+def load_image(source: ImageSource, index: int = 0, exact: bool = False) -> Array:
+    """Return uint8[H, W]. `index` picks a page of a TIFF or PDF; arrays are grey, RGB or RGBA.
+
+    A JPEG's grey is the one that it stores. With `exact` it is computed from the colours, like any
+    other file's, which takes twice as long and differs by rounding.
+    """
     if isinstance(source, np.ndarray):
         image = _from_array(source)
     elif isinstance(source, Image.Image):
         with _reading(getattr(source, "filename", "") or "image"):
             image = _flatten(ImageOps.exif_transpose(source))
     elif isinstance(source, str | os.PathLike):
-        image = load_scan(source, index)
+        image = load_scan(source, index, as_grey=not exact)
     else:
         raise InputError(f"an image is a path, a PIL image or an array, not {type(source)}")
     grey = np.array(image if image.mode == "L" else image.convert("L"))
     return 255 - grey if _is_negative(grey) else grey
 
 
-def load_scan(path: PathLike, index: int = 0, least_side: int = 0) -> Image.Image:
+def load_scan(
+    path: PathLike, index: int = 0, least_side: int = 0, as_grey: bool = False
+) -> Image.Image:
     """Return a page as a viewer shows it: upright and opaque, in mode 1, L or RGB.
 
-    With `least_side`, a JPEG may come smaller, which is quicker.
+    With `least_side`, a JPEG may come smaller, and with `as_grey` grey. Both are quicker.
     """
     if is_pdf(path):
         from hwr.imaging import pdf
 
         return pdf.render_page(Path(path), index, MAX_PIXELS)
     with _open(path, index) as image:
-        if least_side:
+        if least_side or as_grey:
             width, height = (max(least_side * side // max(image.size), 1) for side in image.size)
-            image.draft(None, (width, height))
+            image.draft("L" if as_grey else None, (width, height) if least_side else None)
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
         return _flatten(image)

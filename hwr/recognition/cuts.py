@@ -21,6 +21,12 @@ class CutLine:
     frame: LineFrame | None = None
     """None when the line is a whole image."""
 
+    @property
+    def size(self) -> tuple[float, float]:
+        """Its length and height in pixels of the page."""
+        step = self.frame.step if self.frame else 1.0
+        return step * self.pixels.shape[1], step * len(self.pixels)
+
     def to_page(self, points: Array) -> Array:
         """Map float[n, 2] from (column, row) of `pixels` to (x, y) of the image that was read."""
         return np.asarray(points, float) if self.frame is None else self.frame.to_page(points)

@@ -33,6 +33,9 @@ class Cutter:
     finder: PathLike | Finder = "learned"
     optical: OpticalModel | None = field(default=None, repr=False)
     """Tells which way up a page is, and in which direction its columns are read."""
+    exact: bool = False
+    """Keeps every pixel of large writing, and JPEG's slower way to grey. A review page names its
+    lines by those pixels, so they must stay the same in every release."""
 
     def __post_init__(self) -> None:
         if self.finder not in ("learned", "classic") and not callable(self.finder):
@@ -47,9 +50,9 @@ class Cutter:
     def cut_page(self, page: Page) -> CutPage:
         """Return the page's lines in reading order, and a problem for each that cannot be had."""
         if page.image is None:
-            return _load_lines(page)
+            return _load_lines(page, self.exact)
         try:
-            return self.cut_pixels(page, load_image(page.image, page.image_index))
+            return self.cut_pixels(page, load_image(page.image, page.image_index, self.exact))
         except InputError as error:
             return CutPage(page, problems=[str(error)])
 
@@ -86,7 +89,10 @@ class Cutter:
         markup = replace(
             page.markup, attributes={**page.markup.attributes, **found.markup.attributes}
         )
-        return cut_lines(replace(page, regions=_joined(page, found), markup=markup), grey, lines)
+        return self._cut(replace(page, regions=_joined(page, found), markup=markup), grey, lines)
+
+    def _cut(self, page: Page, grey: Array, lines: list[Line], flipped: bool = False) -> CutPage:
+        return cut_lines(page, grey, lines, flipped, reduce=not self.exact)
 
     @property
     def _judge(self) -> OpticalModel | None:
@@ -94,16 +100,16 @@ class Cutter:
 
     def _cut_layout(self, page: Page, grey: Array) -> CutPage:
         lines = list(page.scaled_to(_size(grey)).lines)
-        cut = cut_lines(page, grey, lines)
+        cut = self._cut(page, grey, lines)
         if wider := widened(cut):
-            problems, cut = cut.problems, cut_lines(page, grey, lines := wider)
+            problems, cut = cut.problems, self._cut(page, grey, lines := wider)
             cut.problems += problems
             cut.warnings.append(
                 f"{page.id}: its outlines cut through the letters, and were widened"
             )
         if self._judge and self._clearness(cut)[1]:
             return replace(
-                cut_lines(page, grey, lines, flipped=True),
+                self._cut(page, grey, lines, flipped=True),
                 problems=cut.problems,
                 warnings=cut.warnings,
             )
@@ -154,20 +160,20 @@ def _whole(line: Line, grey: Array) -> CutLine:
     return CutLine(line, grey)
 
 
-def _load_lines(page: Page) -> CutPage:
+def _load_lines(page: Page, exact: bool) -> CutPage:
     cut = CutPage(page)
     for line in page.lines:
         try:
-            cut.lines.append(_load_line(line))
+            cut.lines.append(_load_line(line, exact))
         except InputError as error:
             cut.problems.append(str(error))
     return cut
 
 
-def _load_line(line: Line) -> CutLine:
+def _load_line(line: Line, exact: bool) -> CutLine:
     if line.picture is not None:
         pixels, mask = unpack_picture(line.picture, line.id)
         return CutLine(line, pixels, mask)
     if line.image is None:
         raise InputError(f"{line.id}: has no image")
-    return _whole(line, load_image(line.image))
+    return _whole(line, load_image(line.image, exact=exact))

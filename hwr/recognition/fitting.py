@@ -80,8 +80,8 @@ def widened(cut: CutPage) -> list[Line] | None:
     if len(lines) < 2:
         return None
     spacing = line_spacing([np.array(item.line.baseline) for item in lines])
-    longest = sorted(lines, key=lambda item: item.pixels.shape[1])[-5:]
-    height = float(np.median([len(item.pixels) for item in longest]))
+    longest = sorted(lines, key=lambda item: item.size[0])[-5:]
+    height = float(np.median([item.size[1] for item in longest]))
     if height > _THIN * spacing or np.median([_ink_at_edge(item) for item in longest]) < 0.6:
         return None
 

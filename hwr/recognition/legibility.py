@@ -22,7 +22,7 @@ _PRIOR_FRAMES, _PRIOR = 20, 0.5
 def sample(cut: CutPage) -> list[Array]:
     """The normalised ink of a few long lines."""
     inks: list[Array] = []
-    for line in sorted(cut.lines, key=lambda line: -line.pixels.shape[1])[:12]:
+    for line in sorted(cut.lines, key=lambda line: -line.size[0])[:12]:
         with suppress(InputError):
             if normalized := normalize_line(line.pixels, line.mask):
                 inks.append(normalized.ink[:, :_COLUMNS_A_LINE])

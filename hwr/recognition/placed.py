@@ -22,7 +22,9 @@ _LEAST_TURN = 30
 """In degrees. Normalisation deals with less."""
 
 
-def cut_lines(page: Page, grey: Array, lines: Sequence[Line], flipped: bool = False) -> CutPage:
+def cut_lines(
+    page: Page, grey: Array, lines: Sequence[Line], flipped: bool = False, reduce: bool = False
+) -> CutPage:
     """`lines` are in pixels of uint8[H, W]. `flipped` reads them the other way up."""
     if len(lines) > MAX_LINES:
         raise InputError(f"{page.id}: has more than the limit of {MAX_LINES:,} lines")
@@ -53,11 +55,13 @@ def cut_lines(page: Page, grey: Array, lines: Sequence[Line], flipped: bool = Fa
             else:
                 raise InputError("has neither an outline nor a baseline")
             polygon = polygon.clip(0, corner)
-            crop = crop_line(grey, polygon, baseline, turns[line.region], is_upside_down, flipped)
+            crop = crop_line(
+                grey, polygon, baseline, turns[line.region], is_upside_down, flipped, reduce
+            )
         except InputError as error:
             cut.problems.append(f"{line.id}: {error}")
             continue
-        pixels_left -= crop.pixels.size
+        pixels_left -= round(crop.pixels.size * crop.frame.step**2)
         placed = replace(
             line,
             polygon=_points(polygon),

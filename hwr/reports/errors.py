@@ -126,7 +126,7 @@ def _pictures(comparisons: Sequence[Comparison]) -> list[Picture | None]:
             return [Picture.of(load_image(page.image, page.image_index), pixels=_PAGE_PIXELS)]
         except InputError:
             return [None]
-    cuts = {cut.line.id: cut for cut in Cutter().cut_page(page).lines}
+    cuts = {cut.line.id: cut for cut in Cutter(exact=True).cut_page(page).lines}
     found = (cuts.get(comparison.id) for comparison in comparisons)
     return [Picture.of(cut.pixels, cut.mask) if cut else None for cut in found]
 

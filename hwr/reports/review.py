@@ -67,7 +67,7 @@ def render(
     if cut is None:
         is_whole = page.image and not page.layout and page.lines and page.lines[0].polygon is None
         bare = replace(page, lines=()) if is_whole else page
-        cut = Cutter("line").cut_page(bare) if page.lines else CutPage(page)
+        cut = Cutter("line", exact=True).cut_page(bare) if page.lines else CutPage(page)
     pixels, former = {item.line.id: item for item in cut.lines}, _former_lines(page)
     lines = [_shown(line, pixels[line.id], former) for line in page.lines if line.id in pixels]
     return _fill(page.id, lines, list(dict.fromkeys([*problems, *cut.problems])))
@@ -85,7 +85,7 @@ def _former_lines(page: Page) -> list[CutLine]:
     """The browser may hold edits to a bare scan's lines as the classic finder cut them."""
     if page.layout or not page.image or not any(line.polygon for line in page.lines):
         return []
-    return Cutter("page", "classic").cut_page(replace(page, lines=(), regions=())).lines
+    return Cutter("page", "classic", exact=True).cut_page(replace(page, lines=(), regions=())).lines
 
 
 def _fill(page: str, lines: Sequence[_ShownLine], problems: Sequence[str]) -> bytes:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
+import cv2
 
 from hwr.document.page import Page, Region
 from hwr.document.turning import turning
@@ -51,7 +51,7 @@ def find_turned(
     """Search the page turned clockwise by right angles. Coordinates stay those of `grey`."""
     if not (quarters := quarters % 4):
         return finder(grey, regions, right_to_left)
-    turned = np.ascontiguousarray(np.rot90(grey, -quarters))
+    turned = cv2.rotate(grey, _ROTATIONS[quarters])
     given = Page("", regions=tuple(regions)).mapped(turning(quarters, grey.shape[::-1]))
     found = finder(turned, given.regions, right_to_left).mapped(
         turning(-quarters, turned.shape[::-1])
@@ -61,4 +61,5 @@ def find_turned(
     )
 
 
+_ROTATIONS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 _ANGLES = ("0", "90", "180", "-90")

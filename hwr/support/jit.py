@@ -63,7 +63,8 @@ def _cache_folder() -> str:
     """
     sources = map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py")))
     # This file has the words too.
-    key = hashlib.sha256(b"".join(text for text in sources if b"support.jit import" in text))
+    kernels = (text for text in sources if b"support.jit import" in text or b"@intrinsic" in text)
+    key = hashlib.sha256(b"".join(kernels))
     folder = Path(numba.config.CACHE_DIR or user_cache_path("hwr", False), key.hexdigest()[:16])
     try:
         make_folder(folder)

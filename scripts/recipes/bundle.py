@@ -36,6 +36,8 @@ _DEV = {
     NON_COMMERCIAL_ENGLISH: {"iam": 400, "stanford": 130},
     UNDETERMINED: {"htromance": 40, "peraire": 40, "stanford": 40},
 }
+_BEAM = 12.5
+"""In units of the score. On the dev sets a wider one gains less than 0.1 of CER."""
 _TEXTS = (*CREDITS, Credit("Script and typewriter fonts", "their makers", "OFL or freer"))
 _BROWN = Credit("Brown", "Francis & Kučera 1964", "non-commercial use")
 _CARDS = {
@@ -64,6 +66,7 @@ def _tuned(
     decoder = Decoder(optical.topology, language_model(name, data, work))
     dev = DevSet(_dev_lines(_DEV[name], data, work), optical.emissions, jobs)
     settings = fit_settings(dev, decoder, starting_settings("conv")).settings
+    settings = replace(settings, beam=_BEAM / settings.lm_scale)
     measured = evaluate(dev, decoder, settings)
     lines = f"{name[:3].rstrip('-')}, {len(dev.lines):,} lines of unseen hands"
     rate = Rate("tuned on", lines, measured.wer, measured.cer)

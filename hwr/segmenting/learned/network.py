@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from hwr.features.convolution import Layer, Shape, apply_layer
+from hwr.features.convolution import Layer, Shape
 from hwr.support.archive import read_archive, write_archive
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
@@ -86,8 +85,7 @@ class LayoutNetwork:
         # A layer whose input is only as tall as its kernel would not pad it.
         padding = [(0, max(-side % SIDE_MULTIPLE, 4 * SIDE_MULTIPLE - side)) for side in grey.shape]
         values = np.ascontiguousarray(np.pad(darkness_levels(grey)[grey], padding).T)[:, :, None]
-        steps = [partial(apply_layer, layer) for layer in self.layers]
-        features = through(steps, lambda v: v.repeat(2, axis=0).repeat(2, axis=1), values)
+        features = through(self.layers, lambda v: v.repeat(2, axis=0).repeat(2, axis=1), values)
         columns, rows, _ = features.shape
         sums = features.reshape(columns * rows, -1) @ self.weights + self.bias
         sums = sums.reshape(columns, rows, OUTPUTS).transpose(1, 0, 2)
