@@ -25,6 +25,8 @@ BareImage = Literal["auto", "line", "page"]
 """What an image without a layout file is taken for. Users give it as `--layout`."""
 
 _LINES_OF_A_SURE_PAGE = 5
+_LONG_LINE = 6
+"""In heights."""
 
 
 @dataclass(frozen=True)
@@ -121,11 +123,16 @@ class Cutter:
         if not self._judge:
             return cut
         clearness, is_flipped = self._clearness(cut)
-        if clearness < POOR:
+        if clearness < POOR and not self._has_long_lines(cut):
             other = self.find(page, grey, quarters + 1)
             if (rival := self._clearness(other))[0] > clearness + 2 * MARGIN:
                 cut, quarters, is_flipped = other, quarters + 1, rival[1]
         return self.find(page, grey, quarters + 2) if is_flipped else cut
+
+    def _has_long_lines(self, cut: CutPage) -> bool:
+        """Only the classic finder makes up long lines across a page that lies on its side."""
+        long = sum(length > _LONG_LINE * height for length, height in (x.size for x in cut.lines))
+        return self.finder != "classic" and long >= max(_LINES_OF_A_SURE_PAGE, len(cut.lines) / 3)
 
     def _clearness(self, cut: CutPage) -> tuple[float, bool]:
         """The legibility of the better way up, and whether that is not the way of `cut`."""

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -85,13 +86,16 @@ def _load_quickly(stored: Any, signature: Any, context: Any) -> Any:
 
 
 class _CompileNotice(event.Listener):
-    message = "Compiling for this computer. That takes up to half a minute, the first time only."
+    message = "Compiling for this computer, the first time only. That takes about half a minute."
     given = False
 
     def on_start(self, started: event.Event) -> None:
         if not self.given and started.data["dispatcher"].py_func.__module__.startswith("hwr."):
             self.given = True
-            log.info(self.message)
+            with suppress(FileExistsError):  # Later commands have little left to compile.
+                if folder := _cache_folder():
+                    Path(folder, "announced").touch(exist_ok=False)
+                log.info(self.message)
 
     def on_end(self, ended: event.Event) -> None:
         pass

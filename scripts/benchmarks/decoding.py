@@ -23,7 +23,7 @@ def throughput(bench: Bench) -> Iterator[Row]:
     yield Row("IAM test, image files to text", "≥ 60 lines/s", figure, met=rate >= 60)
     yield Row("its peak memory", "≤ 700 MB", f"{run.megabytes:.0f} MB", met=run.megabytes <= 700)
 
-    what, target = "against kraken", "≥ 15 times"
+    what, target = "against kraken", "≥ 40 times"
     if bench.kraken is None:
         yield Row(what, target, "skipped: kraken was not found (see --kraken)")
         return
@@ -31,7 +31,7 @@ def throughput(bench: Bench) -> Iterator[Row]:
     name, peer = engines.kraken(bench.kraken, sample)
     bench.whole_process.append(Point(name, "untrained", peer, None))
     figure = f"{name}: {peer:.2f} lines/s ({len(sample)} test lines)"
-    yield Row(what, target, figure, rate / peer, rate >= 15 * peer)
+    yield Row(what, target, figure, rate / peer, rate >= 40 * peer)
 
 
 def accuracy(bench: Bench) -> Iterator[Row]:
@@ -63,11 +63,11 @@ def _cores(bench: Bench, lines: Sequence[Line], two: Run) -> Iterator[Row]:
     slow, fast = (median(run.seconds for run in runs) for runs in zip(*pairs, strict=True))
     start = bench.one_line.seconds
     figure = f"{fast:.1f} s against {slow:.1f} s on dev, less {start:.1f} s to start"
-    row = Row("two cores against one", "≥ 1.8 times", figure)
+    row = Row("two cores against one", "≥ 1.85 times", figure)
     # Where starting takes most of the time, what is left is noise.
     if min(slow, fast) > 2 * start:
         ratio = (slow - start) / (fast - start)
-        row = row._replace(ratio=ratio, met=ratio >= 1.8)
+        row = row._replace(ratio=ratio, met=ratio >= 1.85)
     yield row
     differing = sum(a != b for a, b in zip(pairs[0][0].texts, two.texts, strict=True))
     yield Row("lines that depend on `--jobs`", "none", str(differing), met=not differing)
@@ -90,13 +90,13 @@ def start_up(bench: Bench) -> Iterator[Row]:
     seconds = sorted(run_hwr("--help").seconds for _ in range(3))[1]
     yield Row("`hwr --help`", "≤ 0.3 s", f"{seconds:.2f} s", met=seconds <= 0.3)
     seconds = bench.one_line.seconds
-    yield Row("`hwr decode one-line.png`", "≤ 1.5 s", f"{seconds:.2f} s", met=seconds <= 1.5)
+    yield Row("`hwr decode one-line.png`", "≤ 1 s", f"{seconds:.2f} s", met=seconds <= 1)
     empty = {"NUMBA_CACHE_DIR": str(bench.scratch / "empty-cache")}
     first = bench.decode(image(bench.lines("dev")[0]), environment=empty)
     says = "compil" in first.messages.lower()
     figure = f"{first.seconds:.1f} s, and {'says so' if says else 'does not say so'}"
-    target = "≤ 30 s, saying that it is compiling"
-    yield Row("the first run ever", target, figure, met=says and first.seconds <= 30)
+    target = "≤ 6 s, saying that it is compiling"
+    yield Row("the first run ever", target, figure, met=says and first.seconds <= 6)
 
 
 def _wer(lines: Sequence[Line], texts: Sequence[str]) -> float:

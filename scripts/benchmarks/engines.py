@@ -13,7 +13,7 @@ from hwr.document.page import Line
 from hwr.support.errors import InputError
 from scripts.benchmarks.bench import Run, image, run
 
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def kraken(environment: Path, lines: Sequence[Line]) -> tuple[str, float]:
@@ -26,7 +26,7 @@ def kraken(environment: Path, lines: Sequence[Line]) -> tuple[str, float]:
             stack.enter_context(
                 subprocess.Popen(
                     [*command, *map(image, half)],
-                    env=os.environ | _ONE_THREAD,
+                    env=os.environ | ONE_THREAD,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     text=True,
@@ -54,7 +54,7 @@ def tesseract(lines: Sequence[Line], scratch: Path) -> tuple[str, float, list[st
     def read(name: str, images: Sequence[Path]) -> Run:
         listing = scratch / f"tesseract-{name}.txt"
         listing.write_text("".join(f"{path}\n" for path in images), "utf-8")
-        return run("tesseract", listing, "-", "--psm", 7, "-l", "eng", environment=_ONE_THREAD)
+        return run("tesseract", listing, "-", "--psm", 7, "-l", "eng", environment=ONE_THREAD)
 
     blank = scratch / "blank.png"
     Image.new("L", (32, 32), 255).save(blank)

@@ -15,14 +15,14 @@ from kraken.lib.vgsl import TorchVGSLModel
 from PIL import Image
 
 
-def default_network() -> TorchVGSLModel:
+def default_network(lines: str = "bbox") -> TorchVGSLModel:
     letters = string.ascii_letters + string.digits + " .,;:!?'\"()-"
     layers = VGSLRecognitionTrainingConfig().spec[1:-1]
     network = TorchVGSLModel(
         vgsl=f"[{layers} O1c{len(letters) + 1}]",
         codec=letters,
         model_type=["recognition"],
-        seg_type="bbox",
+        seg_type=lines,
     )
     # Random weights would write far more letters than a line has, and be charged for placing them.
     *_, output_bias = network.parameters()

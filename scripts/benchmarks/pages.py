@@ -1,107 +1,141 @@
-"""Time `hwr decode` on bare scans, beside Tesseract, and show where a page's time goes.
+"""Time `hwr decode` on bare scans, beside Tesseract and kraken, and show where the time goes.
 
-    python -m scripts.benchmarks.pages DATA [--every N]
+    python -m scripts.benchmarks.pages DATA [SECTION...] [--kraken VENV] [--every N]
 
 DATA is as for the recipes. The scans are those of CREMMA-MSS-19 and of the test registers.
 """
 
 import argparse
+import json
 import shutil
 import tempfile
-import time
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
 from pathlib import Path
+from statistics import mean
 
 from hwr.collection.inputs import read_collection
-from hwr.document.page import Page
-from hwr.imaging.loading import load_image
-from hwr.model.file import load_model
-from hwr.recognition.cutting import Cutter
-from hwr.recognition.lines import prepare_lines
-from hwr.recognition.reader import Reader
-from hwr.recognition.scoring import ScoredLine
+from hwr.document.page import Line, Page
+from hwr.imaging.loading import scan_size
 from hwr.support.threads import single_threaded_libraries
+from hwr.training.frames import spread_over
 from scripts.benchmarks import report
 from scripts.benchmarks.bench import run, run_hwr
+from scripts.benchmarks.engines import ONE_THREAD
+from scripts.benchmarks.stages import stage_rows
+from scripts.figures.measure_line_finder import matches, measure
 from scripts.recipes.sources import CREMMA_19, REGISTERS
 
+_USUAL = "whole", "peers", "stages"
+_LONG = "growth", "cluster"
 _PEER_PAGES, _PROFILED_PAGES = 4, 8
 
 
-def some(scans: list[Path], count: int) -> list[Path]:
-    return scans[:: max(len(scans) // count, 1)][:count]
+def some(pages: Sequence[Page], count: int) -> list[Page]:
+    return [pages[number] for number in spread_over(len(pages), count)]
 
 
-def whole_process(scans: list[Path], scratch: Path) -> None:
-    bare = scratch / "scans"
-    bare.mkdir()
-    for number, scan in enumerate(scans):
-        shutil.copy(scan, bare / f"{number}{scan.suffix}")
-    run_hwr("decode", min(bare.iterdir()), "--format", "page", "-o", scratch / "warm")
+def bare(pages: Sequence[Page], folder: Path) -> Path:
+    """The scans alone, with nothing beside them that names their lines."""
+    folder.mkdir()
+    for number, page in enumerate(pages):
+        shutil.copy(page.image, folder / f"{number:04}{page.image.suffix}")
+    return folder
+
+
+def whole(pages: Sequence[Page], scratch: Path) -> Iterator[str]:
+    scans = bare(pages, scratch / "scans")
+    run_hwr("decode", min(scans.iterdir()), "--format", "page", "-o", scratch / "warm")
     for format_, jobs in ("text", 2), ("page", 2), ("text", 1):
         output = scratch / f"{format_}-{jobs}"
-        cost = run_hwr("decode", bare, "--format", format_, "--jobs", jobs, "-o", f"{output}/")
-        print(
-            f"  as {format_}, --jobs {jobs}: {cost.seconds / len(scans):.2f} s a page, "
-            f"{cost.megabytes:.0f} MB",
-            flush=True,
+        cost = run_hwr("decode", scans, "--format", format_, "--jobs", jobs, "-o", f"{output}/")
+        yield (
+            f"as {format_}, --jobs {jobs}: {cost.seconds / len(pages):.2f} s a page, "
+            f"{cost.cpu_seconds / len(pages):.2f} CPU s, {cost.megabytes:.0f} MB"
+        )
+    texts = ({p.name: p.read_bytes() for p in (scratch / f"text-{n}").glob("*.txt")} for n in "12")
+    yield f"pages that depend on --jobs: {len(next(texts).items() - next(texts).items())}"
+
+
+def peers(pages: Sequence[Page], scratch: Path, kraken: Path | None) -> Iterator[str]:
+    """In CPU seconds, so that a peer is credited with every core. Only hwr pays for starting."""
+    pages = some(pages, _PEER_PAGES)
+    scans = sorted(bare(pages, scratch / "few").iterdir())
+    ours = run_hwr("decode", *scans, "--jobs", 1).cpu_seconds
+    yield f"hwr, on {len(pages)} pages: {ours / len(pages):.2f} CPU s a page"
+    yield f"its finder: {measure(pages, 'learned')}"
+    if shutil.which("tesseract"):
+        costs = [run("tesseract", scan, "-", environment=ONE_THREAD) for scan in scans]
+        yield f"Tesseract: {mean(cost.cpu_seconds for cost in costs):.2f} CPU s a page"
+    if kraken:
+        script = Path(__file__).with_name("kraken_pages.py")
+        done = run(kraken / "bin" / "python", "-I", script, *scans, environment=ONE_THREAD)
+        results = [json.loads(row) for row in done.output.splitlines()]
+        finding, reading = (mean(r[stage] for r in results) for stage in ("finding", "reading"))
+        yield (
+            f"kraken: {finding:.1f} CPU s a page to find lines, at F1 {_f1(pages, results):.1f}, "
+            f"and {reading:.1f} to read them; {done.megabytes:.0f} MB"
         )
 
 
-def tesseract(scans: list[Path]) -> None:
-    if shutil.which("tesseract"):
-        costs = [run("tesseract", s, "-", environment={"OMP_THREAD_LIMIT": "1"}) for s in scans]
-        mean = sum(cost.seconds for cost in costs) / len(costs)
-        print(f"  one Tesseract thread: {mean:.2f} s a page, on {len(costs)} pages")
+def _f1(pages: Sequence[Page], results: Sequence[dict]) -> float:
+    matched = lines = 0
+    for page, result in zip(pages, results, strict=True):
+        known = page.scaled_to(scan_size(page.image)).lines
+        truth = [line for line in known if len(line.baseline or ()) > 1]
+        found = [Line("", baseline=tuple(map(tuple, points))) for points in result["baselines"]]
+        matched, lines = matched + len(matches(truth, found)), lines + len(truth) + len(found)
+    return 200 * matched / lines
 
 
-def stages(scans: list[Path]) -> Counter[str]:
-    """CPU seconds a page."""
-    model, spent = load_model(), Counter[str]()
-    reader, cutter = Reader(model), Cutter("page", "learned", model.optical)
+def growth(pages: Sequence[Page], scratch: Path) -> Iterator[str]:
+    """The ten smallest scans, over and over."""
+    smallest = sorted(pages, key=lambda page: page.image.stat().st_size)[:10]
+    for count in 100, 1000:
+        scans = bare(list(islice(cycle(smallest), count)), scratch / f"box{count}")
+        cost = run_hwr("decode", scans, "--format", "text", "-o", f"{scratch / str(count)}/")
+        yield (
+            f"{count:,} pages: {cost.seconds:.0f} s, {cost.cpu_seconds:.0f} CPU s, "
+            f"{cost.megabytes:.0f} MB"
+        )
 
-    @contextmanager
-    def stage(name: str) -> Iterator[None]:
-        start = time.process_time()
-        yield
-        spent[name] += (time.process_time() - start) / len(scans)
 
-    for number, scan in enumerate([scans[0], *scans]):
-        with stage("loading"):
-            grey = load_image(scan)
-        with stage("finding and cutting lines"):
-            cut = cutter.cut_pixels(Page(scan.name), grey)
-        with stage("normalising"):
-            ready = [line for _, line in prepare_lines(cut) if line]
-        with stage("the network"):
-            lines = [ScoredLine(x, model.optical.emissions.scores(x.normalized.ink)) for x in ready]
-        with stage("the search"):
-            code = reader.choose([line.scores for line in lines[:25]])
-            for line in lines:
-                reader.search_line(line, code)
-        if not number:  # That loaded the kernels and the language.
-            spent.clear()
-    return spent
+def cluster(pages: Sequence[Page], scratch: Path) -> Iterator[str]:
+    from distributed import LocalCluster
+
+    scans = bare(pages, scratch / "shared")
+    here = run_hwr("decode", scans)
+    with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as workers:
+        there = run_hwr("decode", scans, "--scheduler", workers.scheduler_address)
+    same = "the same" if there.output == here.output else "OTHER"
+    yield f"two Dask workers: {there.seconds:.0f} s against {here.seconds:.0f} s, and {same} text"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(_USUAL + _LONG)}")
+    parser.add_argument("--kraken", type=Path, help="the virtual environment that holds kraken")
     parser.add_argument("--every", type=int, default=1, help="take only every Nth page")
     given = parser.parse_args()
+    if unknown := set(given.sections) - {*_USUAL, *_LONG}:
+        parser.error(f"there is no section {unknown.pop()}")
     print(f"Measured on {report.machine()}.")
     for source in CREMMA_19, REGISTERS:
-        pages = read_collection(source.paths(given.data, "test")).pages
-        scans = [page.image for page in pages[:: given.every] if page.image]
-        print(f"{source.name}, {len(scans)} pages")
-        with tempfile.TemporaryDirectory() as scratch:
-            whole_process(scans, Path(scratch))
-        tesseract(some(scans, _PEER_PAGES))
-        with single_threaded_libraries():
-            for name, seconds in stages(some(scans, _PROFILED_PAGES)).items():
-                print(f"  {name}: {1000 * seconds:.0f} CPU ms a page")
+        pages = [p for p in read_collection(source.paths(given.data, "test")).pages if p.image]
+        pages = pages[:: given.every]
+        print(f"{source.name}, {len(pages)} pages")
+        with tempfile.TemporaryDirectory() as name, single_threaded_libraries():
+            sections = {
+                "whole": whole(pages, Path(name)),
+                "peers": peers(pages, Path(name), given.kraken),
+                "stages": stage_rows([page.image for page in some(pages, _PROFILED_PAGES)]),
+            }
+            if source is CREMMA_19:
+                sections |= {f.__name__: f(pages, Path(name)) for f in (growth, cluster)}
+            for section in given.sections or _USUAL:
+                for row in sections.get(section, ()):
+                    print(f"  {row}", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from hwr.training.samples import Survey, read_samples
 from scripts.benchmarks.bench import Bench, Point, Row, is_installed
 
 _LINES = 200
-_OUR_SETTINGS = (*product((7, 9, 10, 13), (15, 25, 100)), (13, 500))
+_OUR_SETTINGS = (*product((6, 7, 8, 10), (15, 25, 100)), (13, 500))
 _PEER_SETTINGS = (*product((6, 8, 10), ((25, 10), (50, 25), (200, 25))), (13, (500, 25)))
 """The beam, then the hypotheses kept and the states tried in a frame."""
 _NEAR_ITS_BEST = 1.0
@@ -30,7 +30,7 @@ _TURNS = 5
 
 def search(bench: Bench) -> Iterator[Row]:
     """The search alone, beside flashlight-text."""
-    what, target = "search alone, against flashlight-text", "≥ 3 times at no worse WER"
+    what, target = "search alone, against flashlight-text", "≥ 4 times at no worse WER"
     if not is_installed("flashlight"):
         yield Row(what, target, "skipped: flashlight-text is not installed")
         return
@@ -80,7 +80,7 @@ def search(bench: Bench) -> Iterator[Row]:
     )
     figure = f"{_describe(peer)} ({len(samples)} dev lines, one core)"
     ratio = match.lines_per_second / peer.lines_per_second
-    yield Row(what, target, f"{_describe(match)}; {figure}", ratio, ratio >= 3)
+    yield Row(what, target, f"{_describe(match)}; {figure}", ratio, ratio >= 4)
 
 
 def plain_decoder(model: Model) -> Decoder:

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from hwr.decoder.lattice import edge_posteriors
-from hwr.decoder.search import Decoder, rank
+from hwr.decoder.outlook import rank
+from hwr.decoder.search import Decoder
 from hwr.decoder.settings import SearchSettings
 from hwr.hmm.topology import Topology
 from hwr.language.building import build_character_model, build_word_model

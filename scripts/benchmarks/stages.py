@@ -1,0 +1,104 @@
+"""Where a page's CPU time goes, and the least that each stage could take."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from math import prod
+from pathlib import Path
+from typing import TypeVar
+from unittest.mock import patch
+
+import cv2
+import numpy as np
+
+from hwr.decoder.outlook import look_out
+from hwr.document.page import Page
+from hwr.features.convolution import Layer
+from hwr.imaging.loading import load_image, load_scan
+from hwr.model.file import load_model
+from hwr.recognition.cutting import Cutter
+from hwr.recognition.lines import prepare_lines
+from hwr.recognition.reader import Reader
+from hwr.recognition.scoring import ScoredLine
+from hwr.recognition.transcribing import transcription
+from hwr.support.arrays import Array
+
+Result = TypeVar("Result")
+
+_SQUARE = np.random.default_rng(0).random((1000, 1000), np.float32)
+
+
+class Profile:
+    def __init__(self) -> None:
+        self.reader = Reader(load_model())
+        self.cutter = Cutter("page", "learned", self.reader.model.optical)
+        self.spent, self.least = Counter[str](), Counter[str]()
+
+    def add(self, scan: Path) -> None:
+        optical = self.reader.model.optical
+        grey = self._timed("loading", load_image, scan)
+        self.least["loading"] += _seconds(lambda: load_scan(scan, least_side=1, as_grey=True))
+
+        with self._multiplying("finding and cutting lines"):
+            cut = self._timed("finding and cutting lines", self.cutter.cut_pixels, Page(""), grey)
+
+        ready = [line for _, line in self._timed("normalising", list, prepare_lines(cut)) if line]
+        for line in ready:
+            self.least["normalising"] += _one_resampling(line.cut.pixels, line.normalized.ink)
+
+        with self._multiplying("the network"):
+            scores = (optical.emissions.scores(line.normalized.ink) for line in ready)
+            lines = list(map(ScoredLine, ready, self._timed("the network", list, scores)))
+
+        first = [line.scores for line in lines[:20]]
+        code = self._timed("choosing the language", self.reader.choose, first)
+        for line in lines:
+            found = self._timed("the search", self.reader.search_line, line, code)
+            self.least["the search"] += _seconds(look_out, optical.topology, line.scores, 1.0)
+            self._timed("boxes and confidences", transcription, found, 0)
+
+    def _timed(self, stage: str, work: Callable[..., Result], *arguments: object) -> Result:
+        start = time.thread_time()
+        result = work(*arguments)
+        self.spent[stage] += time.thread_time() - start
+        return result
+
+    @contextmanager
+    def _multiplying(self, stage: str) -> Iterator[None]:
+        """The limit is the time of the layers' products at the rate of one large matrix product."""
+        products, apply = [], Layer.__call__
+
+        def counted(layer: Layer, values: Array) -> Array:
+            result = apply(layer, values)
+            products.append(layer.weights.size * prod(result.shape[:2] + layer.shape.pool))
+            return result
+
+        with patch.object(Layer, "__call__", counted):
+            yield
+        each = np.median([_seconds(np.matmul, _SQUARE, _SQUARE) for _ in range(3)]) / 1000**3
+        self.least[stage] += sum(products) * each
+
+
+def _seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.thread_time()
+    work(*arguments)
+    return time.thread_time() - start
+
+
+def _one_resampling(pixels: Array, ink: Array) -> float:
+    return _seconds(cv2.resize, pixels, ink.shape[::-1], None, 0, 0, cv2.INTER_AREA)
+
+
+def stage_rows(scans: Sequence[Path]) -> Iterator[str]:
+    profile = Profile()
+    for code in profile.reader.model.languages:
+        profile.reader.decoder(code)
+    profile.add(scans[0])  # That loads the kernels.
+    profile.spent.clear()
+    profile.least.clear()
+    for scan in scans:
+        profile.add(scan)
+    for stage, seconds in profile.spent.items():
+        least = f", limit {1000 * profile.least[stage] / len(scans):.0f}" * (stage in profile.least)
+        yield f"{stage}: {1000 * seconds / len(scans):.0f} CPU ms a page{least}"
