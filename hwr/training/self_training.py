@@ -5,6 +5,7 @@ network's own, and the network can learn from them.
 """
 
 import logging
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -16,6 +17,7 @@ from hwr.decoder.confidence import clues, confidences
 from hwr.decoder.search import Decoder, SearchResult
 from hwr.imaging.normalization import COLUMN_MULTIPLE
 from hwr.model.model import Model, OpticalModel
+from hwr.recognition.spelling import rough_text
 from hwr.scoring.errors import error_rates
 from hwr.support.arrays import Array
 from hwr.support.progress import Task
@@ -37,7 +39,8 @@ _COLUMNS_A_ROUND = 2_000_000
 _MOST_EPOCHS = 4
 _MOST_LINES = 4_000
 _JUDGED_LINES = 200
-_MOST_SHRINKAGE = 0.03
+_MOST_SHRINKAGE, _MOST_FORGOTTEN = 0.03, 0.06
+_SURE = 0.9
 
 
 class _Word(NamedTuple):
@@ -45,13 +48,15 @@ class _Word(NamedTuple):
     start: int
     stop: int
     confidence: float
-    cost: float
-    """−log P under the language model."""
 
 
-class _Verdict(NamedTuple):
-    badness: float
-    letters: int
+class _Reading(NamedTuple):
+    words: list[_Word]
+    by_ink_alone: str
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
 
 
 def learn_from_readings(
@@ -60,7 +65,7 @@ def learn_from_readings(
     """`job` has the transcribed lines. A round is kept only if it reads other lines better.
 
     Those are `heldout`, judged by their errors. If they are too few, some untranscribed lines are
-    set aside, and judged by how likely the language model finds their readings.
+    set aside, and judged by how much the search must change what the network sees in them.
     """
     folder, rng = job.checkpoints.folder, np.random.default_rng(job.options.seed)
     is_learned = np.ones(len(untranscribed), bool)
@@ -68,7 +73,8 @@ def learn_from_readings(
         is_learned = ~hold_out(untranscribed.lines, _JUDGED_LINES, job.options.seed)
         heldout = untranscribed.select(np.flatnonzero(~is_learned), folder)
     decoder = Decoder(model.optical.topology, model.first_language.model)
-    best, least = model, _judge(model, decoder, heldout, job)
+    first = _read(model, decoder, heldout, job)
+    best, least = model, _badness(heldout, first, first)
     task, kept = Task("Self-training", len(_SHARES_KEPT)), 0
     for number, share in enumerate(_SHARES_KEPT, 1):
         chosen = np.sort(rng.permutation(np.flatnonzero(is_learned))[:_MOST_LINES])
@@ -81,12 +87,9 @@ def learn_from_readings(
         options = replace(job.options, epochs=job.options.epochs or epochs)
         round_ = Job(samples, options, job.checkpoints.of_round(number), job.jobs)
         model = replace(model, optical=train_optical(round_, model, with_pytorch))
-        verdict = _judge(model, decoder, heldout, job)
-        if (
-            verdict.badness < least.badness
-            and verdict.letters >= (1 - _MOST_SHRINKAGE) * least.letters
-        ):
-            best, least, kept = model, verdict._replace(letters=least.letters), number
+        badness = _badness(heldout, _read(model, decoder, heldout, job), first)
+        if badness < least:
+            best, least, kept = model, badness, number
         task.advance()
     outcome = (
         f"is kept up to round {kept} of {len(_SHARES_KEPT)}"
@@ -97,47 +100,50 @@ def learn_from_readings(
     return best
 
 
-def _read(model: Model, decoder: Decoder, lines: Samples, job: Job) -> list[list[_Word]]:
+def _read(model: Model, decoder: Decoder, lines: Samples, job: Job) -> list[_Reading]:
     language = model.first_language
 
-    def words(_: int, scores: Array, result: SearchResult) -> list[_Word]:
+    def reading(_: int, scores: Array, result: SearchResult) -> _Reading:
         path = result.best()
         chances = confidences(clues(result, path, scores), language.calibration)
-        return [
-            _Word(
-                "".join(token.text for token in tokens),
-                tokens[0].start,
-                tokens[-1].stop,
-                chance,
-                -sum(token.language + token.spelling for token in tokens),
-            )
+        words = [
+            _Word("".join(token.text for token in tokens), tokens[0].start, tokens[-1].stop, chance)
             for tokens, chance in zip(path.words(), chances, strict=True)
         ]
+        return _Reading(words, rough_text(model.optical.topology, scores))
 
     scored = DevSet(lines, model.optical.emissions, job.jobs, job.checkpoints.folder)
-    return scored.search(decoder, language.settings, words)
+    return scored.search(decoder, language.settings, reading)
 
 
-def _judge(model: Model, decoder: Decoder, lines: Samples, job: Job) -> _Verdict:
-    readings = _read(model, decoder, lines, job)
-    texts = [" ".join(word.text for word in words) for words in readings]
+def _badness(lines: Samples, readings: list[_Reading], first: list[_Reading]) -> float:
+    """A CER. A network could also agree with the search by seeing less, or by drifting off with
+    it, so it must keep the length of the `first` readings and the words that they were sure of."""
+    texts = [reading.text for reading in readings]
     if lines.lines[0].text:
-        pairs = zip((line.text for line in lines.lines), map(logical_order, texts), strict=True)
-        return _Verdict(error_rates(pairs)[1], 0)
-    letters = sum(map(len, texts))
-    cost = sum(word.cost for words in readings for word in words)
-    return _Verdict(cost / max(letters, 1), letters)
+        truths = (line.text for line in lines.lines)
+        return error_rates(zip(truths, map(logical_order, texts), strict=True))[1]
+    forgotten = [
+        word.text not in text
+        for old, text in zip(first, texts, strict=True)
+        for word in old.words
+        if word.confidence >= _SURE
+    ]
+    least_letters = (1 - _MOST_SHRINKAGE) * sum(len(old.text) for old in first)
+    if sum(map(len, texts)) <= least_letters or sum(forgotten) > _MOST_FORGOTTEN * len(forgotten):
+        return math.inf
+    return error_rates((reading.text, reading.by_ink_alone) for reading in readings)[1]
 
 
 def _sure_stretches(
-    optical: OpticalModel, lines: Samples, readings: list[list[_Word]], share: float
+    optical: OpticalModel, lines: Samples, readings: list[_Reading], share: float
 ) -> Samples:
     """Each run of sure words, cut out of its line in the middle of the gaps beside it."""
-    least = np.quantile([word.confidence for words in readings for word in words] or [0], 1 - share)
+    least = np.quantile([word.confidence for r in readings for word in r.words] or [0], 1 - share)
     samples, step = [], optical.emissions.columns_per_frame
 
     def inks() -> Iterator[Array]:
-        for line, ink, words in zip(lines.lines, lines.inks, readings, strict=True):
+        for line, ink, (words, _) in zip(lines.lines, lines.inks, readings, strict=True):
             gaps = [step * (a.stop + b.start) // 2 for a, b in pairwise(words)]
             edges = [0, *(gap - gap % COLUMN_MULTIPLE for gap in gaps), len(ink)]
             for is_sure, run in groupby(enumerate(words), lambda pair: pair[1].confidence >= least):

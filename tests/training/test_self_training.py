@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -5,6 +7,7 @@ from PIL import Image
 import hwr
 from hwr.model.file import load_model
 from hwr.training import self_training
+from hwr.training.samples import Sample
 from tests.rendering import render_line, sentences
 from tests.training.test_recipe import cer
 
@@ -50,6 +53,34 @@ def test_rounds_that_do_harm_are_left_out(hand, weak, tmp_path, monkeypatch):
     monkeypatch.setattr(self_training, "train_optical", ruined)
     hwr.train(hand[0], tmp_path / "m.hwr", base=weak, self_train=True)
     assert cer(tmp_path / "m.hwr", hand[1]) == cer(weak, hand[1])
+
+
+def reading(text, by_ink_alone, confidence=0.95):
+    words = [self_training._Word(word, 0, 1, confidence) for word in text.split()]
+    return [self_training._Reading(words, by_ink_alone)]
+
+
+@pytest.mark.parametrize(
+    ("text", "by_ink_alone", "is_better"),
+    [
+        ("the blue book", "the blue book", True),
+        ("the blue book", "tho bluo bock", False),
+        ("the blue boot", "the blue boot", False),
+        ("the blue", "the blue", False),
+    ],
+    ids=["clearer", "less clear", "drifted", "shrunk"],
+)
+def test_without_transcripts_a_round_must_see_the_same_words_more_clearly(
+    text, by_ink_alone, is_better
+):
+    lines, first = (
+        SimpleNamespace(lines=[Sample("1", "", "")]),
+        reading("the blue book", "tho blue book"),
+    )
+    before, after = (
+        self_training._badness(lines, r, first) for r in (first, reading(text, by_ink_alone))
+    )
+    assert (after < before) == is_better
 
 
 def test_it_needs_a_model_and_enough_lines(hand, weak, tmp_path):
