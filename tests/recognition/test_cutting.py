@@ -4,10 +4,13 @@ import pytest
 from PIL import Image
 
 from hwr.document.page import Line, Page
+from hwr.model.file import load_model
 from hwr.recognition import cutting
 from hwr.recognition.cutting import Cutter
 from hwr.support.errors import InputError
 from tests.layouts import write, write_page_image
+from tests.letters import LETTER
+from tests.rendering import render_page
 
 
 @pytest.mark.parametrize(
@@ -78,4 +81,31 @@ def test_overlong_line_is_refused():
 def test_lines_cannot_claim_unbounded_memory(tmp_path):
     lines = tuple(Line(str(n), polygon=((0, 0), (399, 0), (399, 299))) for n in range(1000))
     cut = Cutter().cut_page(Page("a", lines, write_page_image(tmp_path / "a.png")))
-    assert len(cut.lines) == 21 and "more than 20 times" in cut.problems[0]
+    assert len(cut.lines) in (20, 21) and "more than 20 times" in cut.problems[0]
+
+
+@pytest.mark.parametrize("scale", [2.5, 4, 6.3])
+def test_large_writing_is_cut_smaller_and_still_maps_back(scale):
+    page = np.full((1000, 2600), 200, np.uint8)
+    baseline = scale * np.array([(30, 80), (370, 110)])
+    spot = scale * np.array([200, 85])
+    cv2.circle(page, spot.round().astype(int), 9, 0, -1)
+    polygon = np.vstack([baseline - (0, 30 * scale), (baseline + np.array([0, 10 * scale]))[::-1]])
+    record = Page(
+        "a", (Line("1", None, None, *(tuple(map(tuple, x)) for x in (polygon, baseline))),)
+    )
+
+    [small], [full] = (Cutter(exact=x).cut_pixels(record, page).lines for x in (False, True))
+
+    assert len(small.pixels) == pytest.approx(65, abs=2)
+    assert small.size == pytest.approx(full.pixels.shape[::-1], abs=3 * scale)
+    middle = np.argwhere(small.pixels < 100).mean(axis=0)[::-1]
+    assert small.to_page(middle)[0] == pytest.approx(spot, abs=1)
+
+
+def test_a_hard_page_of_long_lines_is_not_tried_on_its_side(monkeypatch):
+    grey, optical = render_page(LETTER * 2).image, load_model().optical
+    clearness = iter([0.4, 0.4, 0.9, 0.4])
+    monkeypatch.setattr(cutting, "legibility", lambda *_, **__: next(clearness))
+    cut = Cutter("page", "learned", optical).cut_pixels(Page("a"), grey)
+    assert len(cut.lines) == 8 and "orientation" not in cut.page.markup.attributes

@@ -3,8 +3,9 @@ import shutil
 from pathlib import Path
 
 import lxml.html
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
@@ -12,8 +13,12 @@ import hwr
 from hwr.cli import main
 from hwr.collection.inputs import read_collection
 from hwr.document.page import Line, Page
+from hwr.formats.corrections import line_key
+from hwr.imaging.pictures import pack_picture
 from hwr.recognition.cutting import Cutter
+from hwr.recognition.placed import cut_lines
 from scripts.figures.render_examples import alto
+from tests.letters import page_in, write_layout
 from tests.rendering import render_line, render_page, sentences, write_manifest
 
 HOSTILE = "</textarea><script>document.title=1</script> <!-- end of lines --> =1+1 \"&amp;' {{x}}"
@@ -275,3 +280,20 @@ def test_a_bare_line_a_blank_line_and_a_problem_are_shown(tmp_path):
 def test_an_image_is_never_overwritten(tmp_path):
     with pytest.raises(hwr.InputError, match="is an input"):
         hwr.write_review_page([recognized(tmp_path, "one")], tmp_path / "line0.png")
+
+
+def test_a_large_colour_scan_keeps_the_names_that_browsers_store_its_lines_under(tmp_path):
+    layout = write_layout(tmp_path / "a.xml")
+    with Image.open(tmp_path / "a.png") as small:
+        tinted = ImageOps.colorize(small, (0, 0, 255), (255, 240, 0))
+    tinted.resize((4 * small.width, 4 * small.height)).save(tmp_path / "a.png", "JPEG")
+    with Image.open(tmp_path / "a.png") as large:
+        grey = np.array(large.convert("L"))
+    page = page_in(layout)
+    whole = cut_lines(page, grey, page.scaled_to(large.size).lines).lines
+    keys = [line_key(cut.line.id, pack_picture(cut.pixels, cut.mask)) for cut in whole]
+
+    assert main(["decode", str(layout), "-o", str(tmp_path / "command.html")]) == 0
+    hwr.write_review_page(hwr.Recognizer.load().decode_files(layout), tmp_path / "function.html")
+    for name in "command.html", "function.html":
+        assert lxml.html.parse(tmp_path / name).xpath("//article/@data-key") == keys

@@ -56,3 +56,15 @@ def test_kernels_run_where_no_cache_can_be_written(package):
     (package.parent / "cache").touch()
     assert total_and_cache_hits(package) == [b"5.0", b"0"]
     assert not list(package.parent.rglob("*.nbi"))
+
+
+def test_compiling_is_announced_once_and_not_again_for_further_kernels(package):
+    (package / "later.py").write_text(CALLER)
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(package.parent / "cache")}
+    said = []
+    for module in "caller", "later":
+        script = f"import logging; logging.basicConfig(level='INFO'); import hwr.{module}"
+        command = [sys.executable, "-Bc", script]
+        done = subprocess.run(command, cwd=package.parent, env=environment, capture_output=True)
+        said.append((done.stdout.split()[-1], done.stderr.count(b"Compiling")))
+    assert said == [(b"0", 1), (b"0", 0)]
