@@ -42,6 +42,8 @@ class Weights(NamedTuple):
     unknown_penalty: float
     beam: float
     max_active: int
+    gaps_from: int
+    """The first frame at which a gap may begin, besides the line's first."""
 
 
 class Workspace(NamedTuple):
@@ -101,7 +103,8 @@ def search(graph: Graph, weights: Weights, work: Workspace, outlook: Outlook, hi
                 if not is_over:
                     _next_letters(graph, weights, work, upcoming, leaving, row, order)
         if not is_over:
-            _start_tokens(graph, weights, work, upcoming, row, order)
+            allows_gap = frame == 0 or frame >= weights.gaps_from
+            _start_tokens(graph, weights, work, upcoming, row, order, allows_gap)
 
         if (
             is_full(upcoming)
@@ -332,6 +335,7 @@ def _start_tokens(
     upcoming: HypothesisSet,
     row: Array,
     order: Array,
+    allows_gap: bool,
 ) -> None:
     """From each of this frame's nodes, begin a gap, a word of the tree, or a spelled word."""
     progress = work.progress[0]
@@ -342,7 +346,7 @@ def _start_tokens(
             continue
         left_class, spaced = end.place, end.state
         end.language, end.spelling, end.letters = 0.0, -1, spaced
-        if not spaced and _survives(progress, end.score + row[SPACE]):
+        if allows_gap and not spaced and _survives(progress, end.score + row[SPACE]):
             # The class before a gap decides its future, so it takes the place of the letters.
             gap = upcoming.items[find_or_add(upcoming, end.history, GAP, SPACE, left_class)]
             if end.score + row[SPACE] > gap.score:

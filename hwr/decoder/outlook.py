@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.hmm.topology import Topology
+from hwr.hmm.topology import SPACE, Topology
 from hwr.support.arrays import Array
 from hwr.support.jit import lean_kernel
 
@@ -41,7 +41,11 @@ def look_out(topology: Topology, scores: Array, lm_scale: float) -> Outlook:
 
 @lean_kernel
 def _fill_prospects(
-    scores: Array, first_state: Array, skip_penalty: float, letter_cost: float, prospects: Array
+    scores: Array,
+    first_state: Array,
+    skip_penalty: np.float32,
+    letter_cost: np.float32,
+    prospects: Array,
 ) -> None:
     """Viterbi's recursion, backwards, over a free loop of letters."""
     for frame in range(len(scores) - 1, 0, -1):
@@ -58,6 +62,16 @@ def _fill_prospects(
                 top, step, skip = max(top, best), stay, step
         for state in range(len(own)):
             own[state] = max(own[state] - top, _HOPELESS)
+
+
+def closing_margin(scores: Array, beam: float) -> int:
+    """The first frame from which white space to the line's end costs less than `beam`.
+
+    Under a character model no letter can follow a gap, which the prospects do not know. An earlier
+    gap would cost nothing, push the true path out of the beam, and swallow the rest of the line.
+    """
+    costs = (scores.max(axis=1) - scores[:, SPACE])[::-1].cumsum()
+    return int(np.count_nonzero(costs >= beam))
 
 
 def rank(scores: Array) -> Array:

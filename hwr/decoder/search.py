@@ -12,7 +12,7 @@ from hwr.decoder import beam
 from hwr.decoder.graph import build_graph
 from hwr.decoder.lattice import SPELLED, WHITE_SPACE, Lattice, best_path
 from hwr.decoder.nbest import best_paths
-from hwr.decoder.outlook import Outlook, look_out
+from hwr.decoder.outlook import Outlook, closing_margin, look_out
 from hwr.decoder.prefix_tree import spelling
 from hwr.decoder.settings import SearchSettings
 from hwr.hmm.topology import Topology
@@ -115,13 +115,15 @@ class Decoder:
         outlook = look_out(self.topology, scores, settings.lm_scale)
         state = self.language.ngram.state(history)
         for widening in _WIDENINGS:
+            width = float(widening * settings.beam * settings.lm_scale)
             weights = beam.Weights(
                 float(settings.lm_scale),
                 float(settings.spelling_scale),
                 float(settings.word_penalty),
                 float(settings.unknown_penalty),
-                float(widening * settings.beam * settings.lm_scale),
+                width,
                 int(widening * settings.max_active),
+                0 if self.language.unit == "words" else closing_margin(scores, width),
             )
             lattice = self._run(weights, outlook, state)
             complete = bool(lattice.nodes["frame"][-1] == len(scores))

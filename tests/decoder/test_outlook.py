@@ -5,7 +5,7 @@ from hwr.decoder import outlook
 from hwr.decoder.search import Decoder
 from hwr.decoder.settings import SearchSettings
 from hwr.hmm.topology import Topology
-from hwr.language.building import build_word_model
+from hwr.language.building import build_character_model, build_word_model
 
 TOPOLOGY = Topology((" ", "a", "b", "c"), (1, 3, 2, 4), 0.7)
 
@@ -37,3 +37,11 @@ def test_a_narrow_beam_keeps_a_letter_that_starts_badly_and_ends_well():
     scores[range(4), [1, 2, 3, 3]] = 0, -8, -8, -8
     scores[range(4), [6, 7, 8, 9]] = -5, 0, 0, 0
     assert Decoder(TOPOLOGY, language).search(scores, SearchSettings(beam=3)).best().text == "c"
+
+
+def test_a_margin_does_not_swallow_a_word_that_a_character_model_finds_unlikely():
+    language = build_character_model([["aaaaaaaa"] * 50 + ["b c"]], alphabet=TOPOLOGY.alphabet)
+    states = [0, 0, 1, 2, 3, 0, 0, 0, 6, 7, 8, 9, 0, 0]
+    scores = np.full((len(states), TOPOLOGY.state_count), -30, np.float32)
+    scores[range(len(states)), states] = 0
+    assert Decoder(TOPOLOGY, language).search(scores, SearchSettings(beam=3)).best().text == "a c"
