@@ -12,9 +12,10 @@ POOLED = (Shape(4, (3, 3), pool=(2, 2)), Shape(6, (3, 3), (1, 2), (2, 2)), Shape
 
 
 @pytest.mark.parametrize("shapes", [NETWORK, POOLED])
-def test_numpy_and_a_restored_network_give_pytorchs_scores(torch, shapes):
+def test_numpy_and_a_restored_network_give_pytorchs_scores(torch, shapes, monkeypatch):
     from hwr.training.neural.network import Network
 
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict, raising=False)  # No bfloat16.
     torch.manual_seed(0)
     inks = torch.randint(256, (1, 32, 1200), dtype=torch.uint8)
     network = Network(shapes, 9)

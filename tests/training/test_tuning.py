@@ -105,6 +105,7 @@ def test_slopes_foretell_the_scores_of_a_new_search(dev, weight):
     model = load_model()
     language = replace(model.first_language.model, second=read_second_model(STORED / "second.arpa"))
     decoder, settings = Decoder(model.optical.topology, language), model.first_language.settings
+    settings = replace(settings, beam=30, max_active=2000)  # So that some rivals are spelled.
     lines = DevSet(read_samples(dev, MarkRules(), Survey()).select([0]), model.optical.emissions, 1)
     moved = replace(settings, **{weight: getattr(settings, weight) + 1e-3})
     [before], [after] = (nbest_lists(lines, decoder, s, 12) for s in (settings, moved))
