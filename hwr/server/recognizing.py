@@ -143,7 +143,7 @@ def _grey(page: Page) -> Array:
     return _loaded(page.image, page.image_index, size_and_time(page.image))
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=2)
 def _loaded(path: Path, index: int, _state: object) -> Array:
     return load_image(path, index)
 

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_STORES = 2, 20
 _QUIET_SECONDS = 4
-"""Indexing waits for this pause in the typing, which it would slow down."""
+"""Indexing waits for this pause in typing and in dropping scans, which it would slow down."""
 
 
 class Worker:
@@ -161,7 +161,9 @@ class Worker:
             return False
         preferred = [entries[id_] for id_ in self._first if id_ in entries]
         if entry := next(filter(self.is_waiting, preferred), None):
-            return self._attempt(entry, self._read)
+            self._attempt(entry, self._read)
+            self._quiet_from = time.monotonic() + _QUIET_SECONDS
+            return True
         if self._typed and _is_quiet(self._typed[0], 1):
             return self._attempt(self._typed.pop(), self._spread_words)
         if entry := next(filter(self.is_waiting, entries.values()), None):

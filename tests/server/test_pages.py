@@ -1,7 +1,11 @@
 import errno
+import io
 import os
 import subprocess
 import sys
+
+import pytest
+from PIL import Image
 
 from hwr.cli import main
 from tests.letters import LETTER, correct, page_in, reads_as, texts_in, write_layout, write_scan
@@ -149,3 +153,12 @@ def test_what_was_just_typed_is_found(client):
     client.type(page, 1, "and my Monterey sold the horses on Monday.")
     [hit] = hits("Monte*")
     assert (hit["text"], hit["probability"]) == ("Monterey", 1) and not hits("brother")
+
+
+@pytest.mark.parametrize("name", ["wide.jpg", "wide.tif"])
+def test_a_scan_too_large_for_a_browser_is_reduced_and_keeps_its_shape(folder, serve, name):
+    Image.new("RGB", (6000, 400), "white").save(folder / name)
+    client = serve()
+    address = f"pages/{client.page()['id']}/image"
+    for query, size in ("", (3000, 200)), ("?side=300", (300, 20)), ("?turn=90", (200, 3000)):
+        assert Image.open(io.BytesIO(client.get(address + query).content)).size == size
