@@ -6,7 +6,7 @@ DATA is as for the recipes. Names that are joined by + count as one set.
 """
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -30,13 +30,13 @@ def calibration_error(chances: Array, right: Array) -> float:
     return float(np.abs(np.bincount(bins, chances - right)).sum() / len(right))
 
 
-def judged_words(lines: Iterable[RecognizedLine]) -> Array:
-    """float[2, words]: each one's confidence, and whether it is right, punctuation aside."""
+def judged_words(lines: Iterable[RecognizedLine], form: Callable[[str], str]) -> Array:
+    """float[2, words]: each one's confidence, and whether its `form` is right."""
     rows = []
     for item in lines:
-        words = [word for word in item.transcription.words if _letters(word.text)]
-        truth = [*filter(None, map(_letters, (item.line.text or "").split()))]
-        edits = Levenshtein.editops([_letters(word.text) for word in words], truth)
+        words = [word for word in item.transcription.words if form(word.text)]
+        truth = [*filter(None, map(form, (item.line.text or "").split()))]
+        edits = Levenshtein.editops([form(word.text) for word in words], truth)
         wrong = {edit.src_pos for edit in edits if edit.tag != "insert"}
         rows += [(word.confidence, number not in wrong) for number, word in enumerate(words)]
     return np.array(rows, float).T
@@ -58,7 +58,8 @@ def measure(recognizer: Recognizer, names: str, data: Path, part: Fold) -> str:
     return (
         f"{names}: {len(lines):,} lines, CER {cer:.1f}, WER {wer:.1f}, language right on "
         f"{sum(choices)} of {len(choices)} pages, "
-        f"calibration error {calibration_error(*judged_words(lines)):.3f}"
+        f"calibration error {calibration_error(*judged_words(lines, fold)):.3f}, "
+        f"or {calibration_error(*judged_words(lines, _letters)):.3f} with punctuation aside"
     )
 
 
