@@ -9,11 +9,13 @@ import argparse
 import json
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import mean
 
+from hwr import Recognizer
 from hwr.collection.inputs import read_collection
 from hwr.document.page import Line, Page
 from hwr.imaging.loading import scan_size
@@ -26,9 +28,9 @@ from scripts.benchmarks.stages import stage_rows
 from scripts.figures.measure_line_finder import matches, measure
 from scripts.recipes.sources import CREMMA_19, REGISTERS
 
-_USUAL = "whole", "peers", "stages"
+_USUAL = "whole", "tesseract", "kraken", "stages"
 _LONG = "growth", "cluster"
-_PEER_PAGES, _PROFILED_PAGES = 4, 8
+_KRAKEN_PAGES, _PROFILED_PAGES = 4, 8
 
 
 def some(pages: Sequence[Page], count: int) -> list[Page]:
@@ -57,25 +59,35 @@ def whole(pages: Sequence[Page], scratch: Path) -> Iterator[str]:
     yield f"pages that depend on --jobs: {len(next(texts).items() - next(texts).items())}"
 
 
-def peers(pages: Sequence[Page], scratch: Path, kraken: Path | None) -> Iterator[str]:
-    """In CPU seconds, so that a peer is credited with every core. Only hwr pays for starting."""
-    pages = some(pages, _PEER_PAGES)
-    scans = sorted(bare(pages, scratch / "few").iterdir())
-    ours = run_hwr("decode", *scans, "--jobs", 1).cpu_seconds
+def tesseract(pages: Sequence[Page]) -> Iterator[str]:
+    if not shutil.which("tesseract"):
+        yield "Tesseract is not installed"
+        return
+    costs = [run("tesseract", page.image, "-", environment=ONE_THREAD) for page in pages]
+    yield f"Tesseract, one thread: {mean(cost.cpu_seconds for cost in costs):.2f} CPU s a page"
+
+
+def kraken(pages: Sequence[Page], scratch: Path, environment: Path | None) -> Iterator[str]:
+    """On a few pages and in CPU seconds. Neither program pays for starting."""
+    if environment is None:
+        yield "kraken needs --kraken"
+        return
+    pages = some(pages, _KRAKEN_PAGES)
+    scans, recognizer = sorted(bare(pages, scratch / "few").iterdir()), Recognizer.load()
+    for _ in "cold", "warm":
+        start = time.process_time()
+        list(recognizer.decode_files(scans, jobs=1))
+        ours = time.process_time() - start
     yield f"hwr, on {len(pages)} pages: {ours / len(pages):.2f} CPU s a page"
     yield f"its finder: {measure(pages, 'learned')}"
-    if shutil.which("tesseract"):
-        costs = [run("tesseract", scan, "-", environment=ONE_THREAD) for scan in scans]
-        yield f"Tesseract: {mean(cost.cpu_seconds for cost in costs):.2f} CPU s a page"
-    if kraken:
-        script = Path(__file__).with_name("kraken_pages.py")
-        done = run(kraken / "bin" / "python", "-I", script, *scans, environment=ONE_THREAD)
-        results = [json.loads(row) for row in done.output.splitlines()]
-        finding, reading = (mean(r[stage] for r in results) for stage in ("finding", "reading"))
-        yield (
-            f"kraken: {finding:.1f} CPU s a page to find lines, at F1 {_f1(pages, results):.1f}, "
-            f"and {reading:.1f} to read them; {done.megabytes:.0f} MB"
-        )
+    script = Path(__file__).with_name("kraken_pages.py")
+    done = run(environment / "bin" / "python", "-I", script, *scans, environment=ONE_THREAD)
+    results = [json.loads(row) for row in done.output.splitlines()]
+    finding, reading = (mean(r[stage] for r in results) for stage in ("finding", "reading"))
+    yield (
+        f"kraken: {finding:.1f} CPU s a page to find lines, at F1 {_f1(pages, results):.1f}, "
+        f"and {reading:.1f} to read them; {done.megabytes:.0f} MB"
+    )
 
 
 def _f1(pages: Sequence[Page], results: Sequence[dict]) -> float:
@@ -128,7 +140,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as name, single_threaded_libraries():
             sections = {
                 "whole": whole(pages, Path(name)),
-                "peers": peers(pages, Path(name), given.kraken),
+                "tesseract": tesseract(pages),
+                "kraken": kraken(pages, Path(name), given.kraken),
                 "stages": stage_rows([page.image for page in some(pages, _PROFILED_PAGES)]),
             }
             if source is CREMMA_19:

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from math import prod
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +15,7 @@ import numpy as np
 
 from hwr.decoder.outlook import look_out
 from hwr.document.page import Page
-from hwr.features.convolution import Layer
+from hwr.features.convolution import Layer, Shape
 from hwr.imaging.loading import load_image, load_scan
 from hwr.model.file import load_model
 from hwr.recognition.cutting import Cutter
@@ -26,7 +27,7 @@ from hwr.support.arrays import Array
 
 Result = TypeVar("Result")
 
-_SQUARE = np.random.default_rng(0).random((1000, 1000), np.float32)
+_SQUARE = np.random.default_rng(0).random((768, 768), np.float32)
 
 
 class Profile:
@@ -76,8 +77,15 @@ class Profile:
 
         with patch.object(Layer, "__call__", counted):
             yield
-        each = np.median([_seconds(np.matmul, _SQUARE, _SQUARE) for _ in range(3)]) / 1000**3
-        self.least[stage] += sum(products) * each
+        self.least[stage] += sum(products) * _seconds_of_a_product()
+
+
+def _seconds_of_a_product() -> float:
+    """In a large matrix product, by BLAS or by our own kernel, whichever is faster here."""
+    side = len(_SQUARE)
+    ours = Layer(Shape(side, (1, 1)), _SQUARE[None, None], _SQUARE[0])
+    ways = partial(np.matmul, _SQUARE, _SQUARE), partial(ours, _SQUARE[:, None])
+    return min(_seconds(way) for way in ways * 3) / side**3
 
 
 def _seconds(work: Callable[..., object], *arguments: object) -> float:
