@@ -1,6 +1,6 @@
 """The bundled line finder, from open collections and composed pages.
 
-python -m scripts.recipes.finder DATA WORK
+python -m scripts.recipes.finder DATA WORK -o FINDER
 """
 
 import argparse
@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from hwr.segmenting.learned.network import ZONES
+from hwr.segmenting.learned.network import ZONES, LayoutNetwork
 from hwr.support.files import write_bytes
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.frames import spread_over
@@ -31,7 +31,11 @@ SHARES = {
     **{"timeus": 3, "bronod": 2, "mariages": 2, "tapuscorpus": 3, "composed": 25},
 }
 _MOST_PAGES, _COMPOSED_PAGES = 130, 1500
-_STEPS, _RATE = 14_000, 0.01
+_STAGES = (
+    # steps, rate, shares
+    (14_000, 0.01, SHARES),
+    (24_000, 0.007, SHARES | {"repertoires": 36}),
+)
 _LEAST_SIDE = 1_400
 
 
@@ -76,6 +80,24 @@ def _composed(data: Path, work: Path) -> list[Example]:
     return [composed_page(hand, typed, np.random.default_rng(n)) for n in range(_COMPOSED_PAGES)]
 
 
+def _stage(
+    number: int, start: LayoutNetwork | None, pages: list[list[Example]], work: Path, jobs: int
+) -> LayoutNetwork:
+    path, (steps, rate, shares) = work / f"stage{number}.finder", _STAGES[number]
+    chances = np.array(list(shares.values())) / sum(shares.values())
+
+    def draw(rng: np.random.Generator) -> Cutting:
+        chosen = pages[rng.choice(len(pages), p=chances)]
+        return cutting(chosen[rng.integers(len(chosen))], rng)
+
+    if not path.exists():
+        checkpoints = Checkpoints(path)
+        checkpoints.fingerprint = repr((_STAGES[: number + 1], list(map(len, pages))))
+        train_layout_network(draw, start, steps, rate, checkpoints, number, jobs).save(path)
+        checkpoints.remove()
+    return LayoutNetwork.load(path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="holds each source in a folder of its name")
@@ -86,17 +108,10 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("hwr").setLevel(logging.INFO)
     pages = [examples(name, given.data, given.work) for name in SHARES]
-    shares = np.array(list(SHARES.values())) / sum(SHARES.values())
-
-    def draw(rng: np.random.Generator) -> Cutting:
-        chosen = pages[rng.choice(len(pages), p=shares)]
-        return cutting(chosen[rng.integers(len(chosen))], rng)
-
-    checkpoints = Checkpoints(given.work / "finder")
-    checkpoints.fingerprint = repr((SHARES, _STEPS, _RATE, list(map(len, pages))))
-    network = train_layout_network(draw, None, _STEPS, _RATE, checkpoints, 0, given.jobs)
+    network = None
+    for number in range(len(_STAGES)):
+        network = _stage(number, network, pages, given.work, given.jobs)
     replace(network, note=NOTE).save(given.output)
-    checkpoints.remove()
 
 
 if __name__ == "__main__":

@@ -113,3 +113,12 @@ def test_a_finder_that_is_none_is_named(tmp_path, capsys, content):
     scan = write_scan(tmp_path / "a.png")
     assert main(["decode", str(scan), "--finder", str(tmp_path / "my.finder")]) == 2
     assert "my.finder: " in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("strength", "count"), [(0.06, 4), (0.25, 12)], ids=["back", "pencil"])
+def test_writing_from_the_back_is_no_line_but_pencil_beside_ink_is(strength, count):
+    page = np.full((1200, 1000), 255, np.uint8)
+    paste(page, render_page(LETTER).image[:, :1000], 0, 0)
+    faint = 255 - strength * (255 - render_page(sentences(8, 1)).image[:760, :1000])
+    paste(page, faint.astype(np.uint8), 0, 420)
+    assert len(load_finder("learned")(page, (), False).lines) == count

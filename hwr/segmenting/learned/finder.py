@@ -24,6 +24,7 @@ _TOLERANCES = (0.14, 0.25, np.inf)
 """How far from the network's own size the writing may be, as a logarithm, at each look."""
 _PITCH, _RISE = 1.1, 0.2
 """In heights of a line: the pitch for its outline, and how far its middle is above its baseline."""
+_FAINTEST = 0.15
 _WITHOUT_TEXT = {"StampZone": "GraphicRegion", "GraphicZone": "ImageRegion"}
 
 
@@ -142,13 +143,15 @@ def _lines(grey: Array, maps: Maps, owners: Array | None) -> Iterator[_Found]:
         own, ends = (turned(maps.lines[..., channel]) for channel in (way, network.ENDS))
         traces = trace_baselines(own, ends, turned(tables))
         traces = [t for t in traces if len(t.x) > (2.5 * LINE_HEIGHT if quarters else 1)]
+        own_ink = turned(np.pad(ink, padding))
+        traces = _without_show_through(traces, own_ink)
         if owners is not None:
             traces = list(_within_regions(traces, turned(np.pad(owners, padding))))
         sizes = turned(maps.size)
         logs = [_at(sizes, np.array([t.x.mean(), t.y.mean()]) / ZONE_STEP) for t in traces]
         heights = LINE_HEIGHT * np.exp(np.clip(logs, -0.4, 0.8))
         middles = [Trace(t.x, t.y - _RISE * h) for t, h in zip(traces, heights, strict=True)]
-        outlines = polygons(middles, turned(np.pad(ink, padding)), list(_PITCH * heights), unit=0.5)
+        outlines = polygons(middles, own_ink, list(_PITCH * heights), unit=0.5)
         for trace, outline in zip(traces, outlines, strict=True):
             shapes = [simplify(np.column_stack(trace), 0.7), outline]
             if quarters == 1:
@@ -156,6 +159,13 @@ def _lines(grey: Array, maps: Maps, owners: Array | None) -> Iterator[_Found]:
             elif quarters == 3:
                 shapes = [np.column_stack([width - 1 - s[:, 1], s[:, 0]]) for s in shapes]
             yield _Found(shapes[0], shapes[1], not quarters)
+
+
+def _without_show_through(traces: list[Trace], ink: Array) -> list[Trace]:
+    """Drop what is far fainter than the page's own writing, as even pencil beside ink is not."""
+    strengths = [trace.band(ink, LINE_HEIGHT // 2, 0).max(axis=0).mean() for trace in traces]
+    least = _FAINTEST * np.mean(sorted(strengths)[-3:] or 0)
+    return [trace for trace, strength in zip(traces, strengths, strict=True) if strength >= least]
 
 
 def _without_scraps(found: list[_Found], width: int) -> list[_Found]:
