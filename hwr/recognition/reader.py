@@ -28,7 +28,7 @@ _CLEAR_LEAD, _CLEAR_LEAD_A_LETTER = 12.0, 0.12
 """A language whose letters fit better than another's by the sum of these need not be tried."""
 _MOST_RIVALS = 3
 _TRIAL = SearchSettings(beam=9, max_active=200)
-_COST_OF_NO_LANGUAGE = 0.05
+_COST_OF_NO_LANGUAGE = 0.07
 """A frame. Characters alone are more forgiving of a hand that is merely hard to read."""
 _LINES_TO_JUDGE, _FRAMES_OF_A_LONG_LINE = 8, 50
 _LEAST_CONFIDENCE = 0.25

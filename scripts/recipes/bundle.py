@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hwr.decoder.search import Decoder
+from hwr.decoder.settings import SearchSettings
 from hwr.model.card import Card, Rate
 from hwr.model.card import Source as Credit
 from hwr.model.catalogue import model_path
@@ -20,7 +21,7 @@ from hwr.training.devset import DevSet
 from hwr.training.job import Options
 from hwr.training.review import evaluate
 from hwr.training.samples import Samples, joined, some_runs
-from hwr.training.tuning import fit_settings, starting_settings
+from hwr.training.tuning import fit_settings
 from scripts.recipes import convention
 from scripts.recipes.languages import NON_COMMERCIAL_ENGLISH, language_model, profiles
 from scripts.recipes.lines import lines_of
@@ -36,8 +37,10 @@ _DEV = {
     NON_COMMERCIAL_ENGLISH: {"iam": 400, "stanford": 130},
     UNDETERMINED: {"htromance": 40, "peraire": 40, "stanford": 40},
 }
-_BEAM = 12.5
-"""In units of the score. On the dev sets a wider one gains less than 0.1 of CER."""
+_START = SearchSettings(1.1, 1.05, word_penalty=-0.3, prior_scale=0.56, max_active=300)
+"""The best of a coarse grid on the dev sets. Tuning goes on from here."""
+_BEAM, _ENGLISH_BEAM = 12.5, 15.0
+"""In units of the score. On the dev sets a fifth more gains about 0.1 of CER, or less."""
 _TEXTS = (*CREDITS, Credit("Script and typewriter fonts", "their makers", "OFL or freer"))
 _BROWN = Credit("Brown", "Francis & Kučera 1964", "non-commercial use")
 _CARDS = {
@@ -65,8 +68,9 @@ def _tuned(
 ) -> tuple[Language, Rate]:
     decoder = Decoder(optical.topology, language_model(name, data, work))
     dev = DevSet(_dev_lines(_DEV[name], data, work), optical.emissions, jobs)
-    settings = fit_settings(dev, decoder, starting_settings("conv")).settings
-    settings = replace(settings, beam=_BEAM / settings.lm_scale)
+    settings = fit_settings(dev, decoder, _START).settings
+    beam = _ENGLISH_BEAM if name in ("en", NON_COMMERCIAL_ENGLISH) else _BEAM
+    settings = replace(settings, beam=beam / settings.lm_scale)
     measured = evaluate(dev, decoder, settings)
     lines = f"{name[:3].rstrip('-')}, {len(dev.lines):,} lines of unseen hands"
     rate = Rate("tuned on", lines, measured.wer, measured.cer)

@@ -2,7 +2,8 @@
 
     python -m scripts.recipes.networks DATA WORK [STAGE...]
 
-A stage that was stopped goes on from its last epoch.
+A stage that was stopped goes on from its last epoch. With `--start MODEL`, a stage goes on from a
+finished model, such as a bundled one, and the earlier stages are not needed.
 """
 
 import argparse
@@ -16,6 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hwr.features.convolution import Shape
+from hwr.model.catalogue import model_path
+from hwr.model.file import load_model
 from hwr.model.model import OpticalModel
 from hwr.model.packing import pack_optical, unpack_optical
 from hwr.support.archive import read_archive, write_archive
@@ -28,7 +31,7 @@ from hwr.training.samples import Samples, joined
 from hwr.training.schedule import Schedule, TrainingSet
 from scripts.recipes import convention, synthetic
 from scripts.recipes.lines import lines_of
-from scripts.recipes.sources import IAM, OPEN_SOURCES, named
+from scripts.recipes.sources import IAM, OPEN_SOURCES, OPEN_TERMS, named
 
 NETWORK = (
     Shape(24, (4, 4), stride=(2, 2)),
@@ -63,24 +66,40 @@ STAGES = {
     "trunk": Stage(
         "first", _OPEN | {synthetic.NAME: 20}, replace(_SCHEDULE, epochs=8, falling_share=0.005)
     ),
-    "open": Stage("trunk", _OPEN | {synthetic.NAME: 16}, replace(_FALLING, epochs=5)),
-    "general": Stage(
+    "without-iam": Stage("trunk", _OPEN | {synthetic.NAME: 16}, replace(_FALLING, epochs=5)),
+    "open": Stage(
+        "without-iam",
+        _OPEN | {synthetic.NAME: 16},
+        replace(_FALLING, epochs=16, rate=0.006, dropout=0.1),
+    ),
+    "with-iam": Stage(
         "trunk", _OPEN | {synthetic.NAME: 16, IAM.name: IAM.share}, replace(_FALLING, epochs=14)
+    ),
+    "general": Stage(
+        "with-iam",
+        _OPEN | {synthetic.NAME: 16, IAM.name: 26},
+        replace(_FALLING, epochs=45, rate=0.007, dropout=0.1),
     ),
 }
 
 
-def network(name: str, data: Path, work: Path, options: Options, jobs: int | None) -> OpticalModel:
+def network(
+    name: str, data: Path, work: Path, options: Options, jobs: int | None, base: str | None = None
+) -> OpticalModel:
     path, stage = work / f"{name}.network", STAGES[name]
     if path.exists():
         return unpack_optical(*read_archive(path, "a network"))
-    start = stage.start and network(stage.start, data, work, options, jobs)
+    if base:
+        start, origin = _optical_of(base, stage), model_path(base)
+    else:
+        start = stage.start and network(stage.start, data, work, options, jobs)
+        origin = work / f"{stage.start}.network"
     samples = joined([_collection(part, data, work, jobs) for part in stage.shares])
     if not start:
         samples = samples.select(spread_over(len(samples), _FIRST_LINES))
     checkpoints = Checkpoints(path)
     digest = hashlib.sha256(repr((stage, options, samples.lines)).encode())
-    digest.update((work / f"{stage.start}.network").read_bytes() if start else b"")
+    digest.update(origin.read_bytes() if start else b"")
     checkpoints.fingerprint = digest.hexdigest()
     job = Job(samples, options, checkpoints, jobs)
     if start:
@@ -93,6 +112,13 @@ def network(name: str, data: Path, work: Path, options: Options, jobs: int | Non
     write_archive(path, *pack_optical(optical))
     checkpoints.remove()
     return optical
+
+
+def _optical_of(name: str, stage: Stage) -> OpticalModel:
+    model = load_model(name)
+    if IAM.name not in stage.shares and not model.card.terms.startswith(OPEN_TERMS):
+        raise SystemExit(f"{name}: its terms are not open, so no open stage may start from it")
+    return model.optical
 
 
 def _collection(name: str, data: Path, work: Path, jobs: int | None) -> Samples:
@@ -114,13 +140,15 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="holds each source in a folder of its name")
     parser.add_argument("work", type=Path)
     parser.add_argument("stages", nargs="+", choices=STAGES)
+    parser.add_argument("--start", metavar="MODEL", help="for the first of the stages")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("hwr").setLevel(logging.INFO)
-    for name in given.stages:
-        network(name, given.data, given.work, Options("conv", device=given.device), given.jobs)
+    options = Options("conv", device=given.device)
+    for number, name in enumerate(given.stages):
+        network(name, given.data, given.work, options, given.jobs, None if number else given.start)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ NAME = "synthetic"
 LANGUAGE_SHARES = {"en": 42, "it": 12, "de": 10, "es": 9, "pt": 8, "nl": 8, "la": 6, "fr": 5}
 """The real lines are nearly all French."""
 
-_BATCHES, _LINES_IN_A_BATCH = 2, 8_000
+_BATCHES, _LINES_IN_A_BATCH = 4, 8_000
 _TYPED_SHARE = 0.12
 _RARE = [grapheme for grapheme in ALPHABET[1:] if not (grapheme.isascii() and grapheme.islower())]
 
