@@ -55,6 +55,8 @@ class Stage(NamedTuple):
     shares: dict[str, float]
     """Of all the columns that it sees, by collection."""
     schedule: Schedule
+    is_averaged: bool = False
+    """With its start. After a short stage, that keeps the strengths of both."""
 
 
 STAGES = {
@@ -75,10 +77,16 @@ STAGES = {
     "with-iam": Stage(
         "trunk", _OPEN | {synthetic.NAME: 16, IAM.name: IAM.share}, replace(_FALLING, epochs=14)
     ),
-    "general": Stage(
+    "long": Stage(
         "with-iam",
         _OPEN | {synthetic.NAME: 16, IAM.name: 26},
         replace(_FALLING, epochs=45, rate=0.007, dropout=0.1),
+    ),
+    "general": Stage(
+        "long",
+        _OPEN | {synthetic.NAME: 12, IAM.name: 80},
+        replace(_FALLING, epochs=7, rate=0.003, dropout=0.1),
+        is_averaged=True,
     ),
 }
 
@@ -109,9 +117,12 @@ def network(
         optical = follow(job, lines, stage.schedule, emissions)
     else:
         optical = follow(job, fresh_training_set(job), stage.schedule)
-    write_archive(path, *pack_optical(optical))
+    header, arrays = pack_optical(optical)
+    if start and stage.is_averaged:
+        arrays = {key: (arrays[key] + old) / 2 for key, old in pack_optical(start)[1].items()}
+    write_archive(path, header, arrays)
     checkpoints.remove()
-    return optical
+    return unpack_optical(header, arrays)
 
 
 def _optical_of(name: str, stage: Stage) -> OpticalModel:

@@ -13,7 +13,7 @@ def test_an_open_stage_refuses_to_start_from_a_model_with_other_terms(tmp_path):
         networks.network("open", tmp_path, tmp_path, Options("conv"), 1, "general")
 
 
-def test_a_stage_goes_on_from_a_bundled_model_without_the_stages_before_it(tmp_path, monkeypatch):
+def test_a_stage_goes_on_from_a_bundled_model_and_can_be_averaged_with_it(tmp_path, monkeypatch):
     pytest.importorskip("torch")
     from hwr.document.marks import MarkRules
     from hwr.training.samples import Survey, read_samples
@@ -32,3 +32,7 @@ def test_a_stage_goes_on_from_a_bundled_model_without_the_stages_before_it(tmp_p
     old, new = (x.emissions.classifier.weights for x in (load_model("open").optical, made))
     assert 0 < np.abs(new - old).max() < 0.01 * np.abs(old).max()
     assert [path.name for path in tmp_path.glob("*.network")] == ["open.network"]
+
+    monkeypatch.setitem(networks.STAGES, "mean", networks.STAGES["open"]._replace(is_averaged=True))
+    mean = networks.network("mean", tmp_path, tmp_path, Options("conv"), 1, "open")
+    np.testing.assert_allclose(mean.emissions.classifier.weights, (old + new) / 2, atol=1e-7)
