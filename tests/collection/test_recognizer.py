@@ -44,12 +44,12 @@ def test_a_blank_image_gives_empty_text(english):
 
 
 def test_unknown_words_are_spelled_unless_the_vocabulary_is_closed(english):
-    image = render_line("the old blenterhope house", size=64)
+    image = render_line("the old blentarune house", size=64)
     spelled = english.decode(image)
-    assert spelled.text == "the old blenterhope house"
+    assert spelled.text == "the old blentarune house"
     assert spelled.score.character_lm < 0
 
-    added = hwr.Recognizer.load(add_words=["blenterhope"]).decode(image)
+    added = hwr.Recognizer.load(add_words=["blentarune"]).decode(image)
     assert (added.text, added.score.character_lm) == (spelled.text, 0)
     lexicon = ["the", "old", "house", "hope", "blender"]
     closed = hwr.Recognizer.load(lexicon=lexicon).decode(image).text
