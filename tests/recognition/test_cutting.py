@@ -81,7 +81,7 @@ def test_overlong_line_is_refused():
 def test_lines_cannot_claim_unbounded_memory(tmp_path):
     lines = tuple(Line(str(n), polygon=((0, 0), (399, 0), (399, 299))) for n in range(1000))
     cut = Cutter().cut_page(Page("a", lines, write_page_image(tmp_path / "a.png")))
-    assert len(cut.lines) in (20, 21) and "more than 20 times" in cut.problems[0]
+    assert len(cut.lines) == 20 and "more than 20 times" in cut.problems[0]
 
 
 @pytest.mark.parametrize("scale", [2.5, 4, 6.3])
