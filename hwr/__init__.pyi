@@ -7,8 +7,8 @@ from .document.transcription import Reading as Reading
 from .document.transcription import ScoreParts as ScoreParts
 from .document.transcription import Transcription as Transcription
 from .document.transcription import Word as Word
-from .exporting.export import ExportResult as ExportResult
-from .exporting.export import export as export
+from .drivers.export import ExportResult as ExportResult
+from .drivers.export import export as export
 from .indexing.hits import Hit as Hit
 from .indexing.index import Index as Index
 from .reports.errors import write_score_page as write_score_page

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from hwr.aligning import placing
+from hwr.aligning import forced_alignment
 from hwr.aligning.dividing import Piece, divide
 from hwr.aligning.matching import Matcher, forgiving
 from hwr.aligning.transcripts import Transcripts, find_transcripts
@@ -115,17 +115,21 @@ class Aligner:
             hyphenated = form.format(text)
             if not is_whole and hyphenated.count("--") == text.count("--"):
                 plain, marked = (
-                    placing.place(self._matcher, t, scores) for t in (text, hyphenated)
+                    forced_alignment.place(self._matcher, t, scores) for t in (text, hyphenated)
                 )
                 if plain and marked and marked.score > plain.score:
                     text = hyphenated
         return text
 
     def _place(self, line: Line, scored: ScoredLine | None, text: str) -> RecognizedLine:
-        placement = placing.place(self._matcher, text, scored.scores) if text and scored else None
+        placement = (
+            forced_alignment.place(self._matcher, text, scored.scores) if text and scored else None
+        )
         if scored is None or placement is None:
             line = replace(line, text=text or None, doubtful=bool(text))
             return RecognizedLine(line, Transcription(text, confidence=0.0 if text else 1.0))
         step = self._optical.emissions.columns_per_frame
-        line = replace(line, text=text, doubtful=placing.is_doubtful(placement, step))
-        return RecognizedLine(line, placing.transcription(text, placement, scored.prepared, step))
+        line = replace(line, text=text, doubtful=forced_alignment.is_doubtful(placement, step))
+        return RecognizedLine(
+            line, forced_alignment.transcription(text, placement, scored.prepared, step)
+        )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
-from hwr.aligning import placing
+from hwr.aligning import forced_alignment
 from hwr.aligning.matching import Matcher, forgiving
 from hwr.document.page import Line, Page
 from hwr.document.shapes import bounds
@@ -50,8 +50,12 @@ class Boxer:
         """If the text cannot be aligned, its words share out the line's box."""
         text, emissions = line.text or "", self._model.optical.emissions
         scores = scored and forgiving(emissions.without_prior(scored.scores, _PRIOR_SCALE))
-        if scored and scores is not None and (found := placing.place(self._matcher, text, scores)):
-            aligned = placing.transcription(
+        if (
+            scored
+            and scores is not None
+            and (found := forced_alignment.place(self._matcher, text, scores))
+        ):
+            aligned = forced_alignment.transcription(
                 text, found, scored.prepared, emissions.columns_per_frame
             )
             return [replace(w, confidence=line.transcription.confidence) for w in aligned.words]

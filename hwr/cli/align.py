@@ -36,8 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from hwr.aligning.aligner import Aligner
     from hwr.aligning.transcripts import find_transcripts
-    from hwr.exporting.aligning import align_page
-    from hwr.exporting.batch import Batch
+    from hwr.drivers.align import align_page
+    from hwr.drivers.driver import Driver
     from hwr.exporting.writers import FORMATS
     from hwr.formats.options import ExportOptions
     from hwr.model.catalogue import model_path
@@ -45,20 +45,20 @@ def run(options: argparse.Namespace) -> int:
     from hwr.recognition.cutting import Cutter
 
     format_, model = FORMATS[options.format], model_path(options.model)
-    batch = Batch(options.inputs, options.output, format_)
-    transcripts = find_transcripts(batch.pages, options.text)
-    batch.other_inputs += [*transcripts.files, model]
-    batch.may_update_inputs = False
+    driver = Driver(options.inputs, options.output, format_)
+    transcripts = find_transcripts(driver.pages, options.text)
+    driver.other_inputs += [*transcripts.files, model]
+    driver.may_update_inputs = False
     loaded = load_model(options.model).in_language(options.language)
     aligner = Aligner(loaded, transcripts, Cutter(options.layout, options.finder, loaded.optical))
-    export = ExportOptions(batch.folder.absolute())
+    export = ExportOptions(driver.folder.absolute())
     work = partial(align_page, aligner, format_, export, options.keep_doubtful)
     # A transcript may have changed unseen, so no earlier result counts as done.
-    batch.run("Aligning", work, uuid.uuid4().hex, jobs=options.jobs, scheduler=options.scheduler)
-    if batch.exit_status < 2:
+    driver.run("Aligning", work, uuid.uuid4().hex, jobs=options.jobs, scheduler=options.scheduler)
+    if driver.exit_status < 2:
         log.info(
             "Lines aligned: %(lines)d, of which doubtful: %(doubtful)d. "
             "Lines without text: %(empty)d. Words left out: %(unplaced)d.",
-            batch.counts,
+            driver.counts,
         )
-    return batch.exit_status
+    return driver.exit_status

@@ -45,8 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from hwr.collection.recognizer import adjusted_model
-    from hwr.exporting.batch import Batch, names_a_folder
-    from hwr.exporting.decoding import Decoding
+    from hwr.drivers.decode import Decoding
+    from hwr.drivers.driver import Driver, names_a_folder
     from hwr.exporting.writers import FORMATS, implied_format
     from hwr.formats.options import ExportOptions
     from hwr.model.catalogue import model_path
@@ -59,22 +59,22 @@ def run(options: argparse.Namespace) -> int:
         log.warning("--nbest: the %s format has no place for readings; try --format json", name)
     lists, model = (options.lm, options.lexicon, options.add_words), model_path(options.model)
     reader = Reader(adjusted_model(options.model, *lists, options.beam, options.language))
-    batch = Batch(options.inputs, options.output, FORMATS[name])
+    driver = Driver(options.inputs, options.output, FORMATS[name])
     files = [model, *(Path(file) for file in lists if file)]
-    batch.other_inputs += files
-    batch.may_update_inputs = not (options.replace_text or options.without)
+    driver.other_inputs += files
+    driver.may_update_inputs = not (options.replace_text or options.without)
     cutter = Cutter(options.layout, options.finder, reader.model.optical, exact=name == "html")
-    export = ExportOptions(batch.folder.absolute(), options.paragraphs, options.scans)
+    export = ExportOptions(driver.folder.absolute(), options.paragraphs, options.scans)
     choices = options.nbest, options.replace_text, options.without
     work = Decoding(reader, cutter, model.name, FORMATS[name], export, *choices)
     settings = name, options.beam, options.language, options.paragraphs, options.scans, choices
-    recipe = repr((*map(file_digest, files), *map(bool, lists), cutter.recipe, settings))
+    fingerprint = repr((*map(file_digest, files), *map(bool, lists), cutter.recipe, settings))
     # On a terminal the text shows the progress, and a bar would break into that.
-    with on_progress(lambda _: None) if not batch.path and sys.stdout.isatty() else nullcontext():
-        batch.run("Decoding", work, recipe, jobs=options.jobs, scheduler=options.scheduler)
-    if batch.path or batch.counts["pages"] > 1 or batch.problems:
-        log.info("%s", _summary(batch.counts, len(batch.problems)))
-    return batch.exit_status
+    with on_progress(lambda _: None) if not driver.path and sys.stdout.isatty() else nullcontext():
+        driver.run("Decoding", work, fingerprint, jobs=options.jobs, scheduler=options.scheduler)
+    if driver.path or driver.counts["pages"] > 1 or driver.problems:
+        log.info("%s", _summary(driver.counts, len(driver.problems)))
+    return driver.exit_status
 
 
 def _summary(counts: Counter[str], problems: int) -> str:

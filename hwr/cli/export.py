@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from hwr.exporting.export import export
+    from hwr.drivers.export import export
     from hwr.support.text import counted
 
     result = export(**{name: value for name, value in vars(options).items() if name != "run"})

@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from hwr.exporting.batch import Batch
-    from hwr.exporting.decoding import segment_page
+    from hwr.drivers.decode import segment_page
+    from hwr.drivers.driver import Driver
     from hwr.exporting.writers import FORMATS
     from hwr.formats.options import ExportOptions
     from hwr.model.catalogue import model_path
@@ -36,17 +36,21 @@ def run(options: argparse.Namespace) -> int:
         FORMATS[options.format],
         Cutter("page", options.finder, load_model(options.model).optical),
     )
-    batch = Batch(options.inputs, options.output, format_)
-    work = partial(segment_page, cutter, format_, ExportOptions(batch.folder.absolute()))
-    recipe = f"segment {options.format} {cutter.recipe} {file_digest(model_path(options.model))}"
-    batch.run("Finding lines", work, recipe, jobs=options.jobs, scheduler=options.scheduler)
-    kept = (
-        f"; kept {counted(batch.counts['kept'], 'earlier result')}" if batch.counts["kept"] else ""
+    driver = Driver(options.inputs, options.output, format_)
+    work = partial(segment_page, cutter, format_, ExportOptions(driver.folder.absolute()))
+    fingerprint = (
+        f"segment {options.format} {cutter.recipe} {file_digest(model_path(options.model))}"
     )
-    if batch.exit_status < 2:
+    driver.run("Finding lines", work, fingerprint, jobs=options.jobs, scheduler=options.scheduler)
+    kept = (
+        f"; kept {counted(driver.counts['kept'], 'earlier result')}"
+        if driver.counts["kept"]
+        else ""
+    )
+    if driver.exit_status < 2:
         log.info(
             "Found %s on %s%s.",
-            *(counted(batch.counts[f"{n}s"], n) for n in ("line", "page")),
+            *(counted(driver.counts[f"{n}s"], n) for n in ("line", "page")),
             kept,
         )
-    return batch.exit_status
+    return driver.exit_status

@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hwr.collection import versions
+from hwr.collection import duplicates
 from hwr.collection.layouts import checked_text, page_of, with_image
 from hwr.document.markup import Markup, UniqueNames
 from hwr.document.page import Line, Page
@@ -146,17 +146,17 @@ class _Reader:
             elif suffix not in _BESIDE_SCANS and path.parent.suffix != ".checkpoints":
                 others.append(name)
         pages, first = [page for page, _ in found], len(self._pages)
-        left_out = versions.repeated_layouts(pages, self._layouts)
+        left_out = duplicates.repeated_layouts(pages, self._layouts)
         for mets in workspaces:
             with suppress(InputError):  # It has been reported as damaged.
-                left_out |= versions.earlier_stages(
+                left_out |= duplicates.earlier_stages(
                     mets, [p for p in pages if p.layout not in left_out]
                 )
         for page, loose in found:
             if (page.layout or page.image) not in left_out:
                 self._loose.update([len(self._pages)] * loose)
                 self._pages.append(page)
-        versions.warn_of_shared_images(self._pages[first:])
+        duplicates.warn_of_shared_images(self._pages[first:])
         if others:
             more = f" and {len(others) - 3:,} more" if len(others) > 3 else ""
             log.info(

@@ -6,18 +6,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hwr.collection.seal import is_sealed
+from hwr.collection.checksum import has_checksum
 from hwr.support.errors import InputError
 
 NAME = ".hwr-journal"
 
 
-class Entry(NamedTuple):
+class JournalRow(NamedTuple):
     name: str
     """Of the result's file."""
     source: str
     """Which page it is the result of."""
-    recipe: str
+    fingerprint: str
     """A digest of the model, the options and the state of the page's files. Empty if only some of
     the page's lines could be read."""
     content: str
@@ -35,20 +35,20 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / NAME
-        self.entries: dict[str, list[Entry]] = {}
+        self.entries: dict[str, list[JournalRow]] = {}
         """By file name, oldest first."""
         try:
             with self._path.open("rb") as rows:
                 for row in rows:
                     # A full disk may have cut a row short.
                     with suppress(TypeError, ValueError, RecursionError):
-                        self._remember(Entry(*json.loads(row)))
+                        self._remember(JournalRow(*json.loads(row)))
         except (FileNotFoundError, NotADirectoryError):
             pass
         except OSError as error:
             raise InputError(f"{self._path}: {error.strerror}") from error
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: JournalRow) -> None:
         try:
             with self._path.open("ab") as rows:
                 # The line feed comes first, to end a row that was cut short.
@@ -56,7 +56,7 @@ class Journal:
         except OSError as error:
             raise InputError(f"{self._path}: cannot be written: {error.strerror}") from error
 
-    def _remember(self, entry: Entry) -> None:
+    def _remember(self, entry: JournalRow) -> None:
         is_text = all(isinstance(field, str) for field in entry)
         if is_text and entry.name and Path(entry.name).name == entry.name:
             self.entries.setdefault(entry.name, []).append(entry)
@@ -75,7 +75,7 @@ class EarlierResults:
 
     def __contains__(self, path: object) -> bool:
         is_result = isinstance(path, Path) and path.name in self._names_in(path.parent)
-        return is_result and isinstance(path, Path) and not is_sealed(path)
+        return is_result and isinstance(path, Path) and not has_checksum(path)
 
     def _read_names(self, folder: Path) -> set[str]:
         is_output = folder.resolve() == self._output

@@ -1,1 +1,1 @@
-"""From a user's inputs to the files that a command writes."""
+"""The output formats, and writing results into one file."""

@@ -45,8 +45,8 @@ class Index:
         Each page is saved as it is done, so the same call resumes an interrupted one.
         """
         # A search should not wait for the recogniser to load.
-        from hwr.indexing.building import add_pages, pages_to_index
         from hwr.indexing.spotting import Spotter
+        from hwr.indexing.updating import add_pages, pages_to_index
         from hwr.model.catalogue import model_path
         from hwr.model.file import load_model
         from hwr.recognition.cutting import Cutter
@@ -59,9 +59,9 @@ class Index:
             return IndexingResult(0, 0, 0, tuple(problems))
         loaded = load_model(model).in_language(language)
         cutter = Cutter(layout, finder, loaded.optical)
-        recipe = f"{file_digest(model_path(model))} {language} {cutter.recipe}"
+        fingerprint = f"{file_digest(model_path(model))} {language} {cutter.recipe}"
         result = add_pages(
-            self.path, pages, Spotter(Reader(loaded), cutter), recipe, jobs, scheduler
+            self.path, pages, Spotter(Reader(loaded), cutter), fingerprint, jobs, scheduler
         )
         return replace(result, problems=(*problems, *result.problems))
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from hwr.collection.checksum import has_checksum, with_checksum
 from hwr.collection.inputs import read_collection
 from hwr.collection.layouts import with_content
-from hwr.collection.seal import is_sealed, sealed
 from hwr.document.markup import Markup
 from hwr.document.page import Line, Page
 from hwr.exporting.writers import FORMATS
@@ -41,7 +41,7 @@ class Store:
         state = state_of(listed)
         page = self._content(listed)
         if page.layout and state != entry.summary.state:
-            self.catalogue.note(entry, summarize(page, state, is_sealed(page.layout)))
+            self.catalogue.note(entry, summarize(page, state, has_checksum(page.layout)))
         return page
 
     def change(self, entry: Entry, change: Change) -> Page:
@@ -54,9 +54,9 @@ class Store:
             new = (
                 new if old.layout else replace(new, markup=Markup(attributes=new.markup.attributes))
             )
-            content = sealed(FORMATS[name].render(new, ExportOptions(path.parent)))
+            content = with_checksum(FORMATS[name].render(new, ExportOptions(path.parent)))
             try:
-                if old.layout and not is_sealed(path):
+                if old.layout and not has_checksum(path):
                     self._keep_original(path)
                 self._record(entry, old, new)
                 write_bytes(path, content)

@@ -64,7 +64,7 @@ def main() -> None:
 
     try:
         if name == "export":
-            from hwr.exporting.export import export
+            from hwr.drivers.export import export
 
             with on_progress(lambda _: None):
                 report(result=export(**arguments).problems)

@@ -86,8 +86,8 @@ class Worker:
         return [e for e in entries if e.indexed != stamp + e.summary.state and not e.failed]
 
     def index(self, entries: list[Entry]) -> None:
-        from hwr.indexing.building import add_pages
         from hwr.indexing.spotting import Spotter
+        from hwr.indexing.updating import add_pages
 
         with self._index_lock:
             engine, pages, states = self.engine, [], []

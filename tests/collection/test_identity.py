@@ -13,8 +13,8 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 import hwr
 from hwr.cli import main
 from hwr.collection.inputs import read_collection
-from hwr.indexing.building import add_pages
 from hwr.indexing.records import SpottedPage
+from hwr.indexing.updating import add_pages
 from tests.indexing.conftest import spotted_line
 from tests.layouts import page_line, page_region, page_xml, write, write_page_image
 from tests.rendering import write_manifest
@@ -117,7 +117,7 @@ def test_a_drive_without_inodes_gets_no_second_copy(tmp_path, monkeypatch):
 def test_a_new_release_reads_again(tmp_path, monkeypatch, capsys):
     write_manifest(tmp_path, ["one day"])
     decode(tmp_path)
-    monkeypatch.setattr("hwr.collection.folder.VERSION", "99")
+    monkeypatch.setattr("hwr.collection.result_folder.VERSION", "99")
     decode(tmp_path)
     assert capsys.readouterr().err.count("Decoded 1 line") == 2
 

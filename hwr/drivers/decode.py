@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from hwr.document.blocks import without_types
 from hwr.document.page import Author, Page
 from hwr.document.results import as_read, merged
-from hwr.exporting.batch import Rendered
+from hwr.drivers.driver import Rendered
 from hwr.exporting.writers import Format
 from hwr.formats.options import ExportOptions
 from hwr.recognition.cutting import Cutter

@@ -6,10 +6,10 @@ from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 
+from hwr.collection.checksum import digest, has_checksum, with_checksum
 from hwr.collection.identity import Identities
-from hwr.collection.journal import NAME, Entry, Journal
+from hwr.collection.journal import NAME, Journal, JournalRow
 from hwr.collection.naming import Inputs, output_paths
-from hwr.collection.seal import digest, is_sealed, sealed
 from hwr.document.page import Page
 from hwr.formats.folders import folded
 from hwr.support.errors import InputError
@@ -31,18 +31,20 @@ class ChangedMeanwhileError(InputError):
 class ResultFolder:
     """Replaces only a file that hwr wrote for the same page, and that nobody has changed since."""
 
-    def __init__(self, folder: Path, suffix: str, recipe: str, began: int | None = None) -> None:
-        """`recipe` differs whenever the model or an option does.
+    def __init__(
+        self, folder: Path, suffix: str, fingerprint: str, began: int | None = None
+    ) -> None:
+        """`fingerprint` differs whenever the model or an option does.
 
-        With `began`, the time in nanoseconds before the inputs were read, a sealed layout in this
-        folder is brought up to date where it lies.
+        With `began`, the time in nanoseconds before the inputs were read, an unchanged layout of
+        ours in this folder is brought up to date where it lies.
         """
         make_folder(folder)
         check_writable(folder / NAME)
-        self.folder, self._suffix, self._recipe = folder, suffix, recipe
+        self.folder, self._suffix, self._fingerprint = folder, suffix, fingerprint
         self._began = began
         self._journal = Journal(folder)
-        self._planned: dict[str, tuple[Entry, object]] = {}
+        self._planned: dict[str, tuple[JournalRow, object]] = {}
         self._in_place: set[str] = set()
         self.done = 0
         """How many pages an earlier run has done."""
@@ -57,8 +59,8 @@ class ResultFolder:
         waiting = []
         for page, (key, images), name in zip(pages, identities.images.items(), names, strict=True):
             state = _state(page, with_layout=name not in self._in_place)
-            recipe = digest(f"{VERSION} {self._recipe} {state}".encode(errors="replace"))
-            entry = Entry(name, key, recipe, "", "\n".join(images))
+            fingerprint = digest(f"{VERSION} {self._fingerprint} {state}".encode(errors="replace"))
+            entry = JournalRow(name, key, fingerprint, "", "\n".join(images))
             seen = size_and_time(self.folder / name)
             if self._is_due(entry):
                 self._planned[page.id] = entry, seen
@@ -69,8 +71,8 @@ class ResultFolder:
         """A result that is not `complete` is made again by the next run."""
         entry, seen = self._planned.pop(page.id)
         path, is_in_place = self.folder / entry.name, entry.name in self._in_place
-        content = sealed(content) if is_in_place else content
-        entry = entry._replace(content=digest(content), recipe=entry.recipe * complete)
+        content = with_checksum(content) if is_in_place else content
+        entry = entry._replace(content=digest(content), fingerprint=entry.fingerprint * complete)
         with locked(path) if self._suffix == ".xml" else nullcontext():
             state = size_and_time(path)
             if state != seen or (is_in_place and state and state[1] > (self._began or 0)):
@@ -79,18 +81,18 @@ class ResultFolder:
                 stream.write(content)
                 self._journal.add(entry)
 
-    def _is_due(self, wanted: Entry) -> bool:
+    def _is_due(self, wanted: JournalRow) -> bool:
         path = self.folder / wanted.name
         if not path.is_file():
             return True
         content = path.read_bytes()
         found = digest(content)
-        recipes = [
-            e.recipe for e in self._journal.entries.get(wanted.name, ()) if e.content == found
+        fingerprints = [
+            e.fingerprint for e in self._journal.entries.get(wanted.name, ()) if e.content == found
         ]
-        if wanted.recipe in recipes:
+        if wanted.fingerprint in fingerprints:
             self.done += 1
-        elif content and not recipes and wanted.name not in self._in_place:
+        elif content and not fingerprints and wanted.name not in self._in_place:
             self.corrected.append(path)
         else:
             return True
@@ -111,7 +113,12 @@ class ResultFolder:
         proposals = output_paths(pages, self.folder, self._suffix, other_inputs)
         for page, key, proposal in zip(pages, identities.images, proposals, strict=True):
             name = known.get(key)
-            if self._began and page.layout and key == page.layout.name and is_sealed(page.layout):
+            if (
+                self._began
+                and page.layout
+                and key == page.layout.name
+                and has_checksum(page.layout)
+            ):
                 self._in_place.add(name := key)
             elif name is None or inputs.holds(self.folder / name):
                 name, attempts = proposal.name, count(2)

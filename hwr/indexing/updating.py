@@ -43,16 +43,16 @@ def add_pages(
     path: Path,
     pages: Sequence[Page],
     spotter: Spotter,
-    recipe: str,
+    fingerprint: str,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> IndexingResult:
-    """`recipe` differs whenever the model or an option does."""
+    """`fingerprint` differs whenever the model or an option does."""
     folder, is_new, problems = path.resolve().parent, not path.exists(), list[str]()
     identities, done, lines = Identities(pages, folder), 0, 0
     try:
         with database.opened(path, create=True) as connection:
-            digests = [_digest(page, recipe) for page in pages]
+            digests = [_digest(page, fingerprint) for page in pages]
             due, replaced = _plan(connection, identities, digests)
             keys = list(identities.images)
             results = map_pages(
@@ -117,11 +117,11 @@ def _plan(
     return due, replaced
 
 
-def _digest(page: Page, recipe: str) -> str:
+def _digest(page: Page, fingerprint: str) -> str:
     """Changes with the page's images, its lines' outlines, people's text, and what reads it."""
     lines = [
         (x.polygon, x.baseline, x.image and x.image.name, x.is_by_person and x.text)
         for x in page.lines
     ]
-    facts = VERSION, recipe, lines, [size_and_time(image) for image in page.images]
+    facts = VERSION, fingerprint, lines, [size_and_time(image) for image in page.images]
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]

@@ -6,8 +6,8 @@ from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
 
+from hwr.collection.checksum import has_checksum, with_checksum
 from hwr.collection.naming import check_output
-from hwr.collection.seal import is_sealed, sealed
 from hwr.document.page import Page
 from hwr.exporting.writers import Format
 from hwr.support.errors import InputError
@@ -51,7 +51,7 @@ class ResultFile:
             with atomic_write(self._path.resolve() if self._path.is_symlink() else self._path) as f:
                 # A lone file has no journal to show whether it was corrected, so it says so itself.
                 self._format.assemble(
-                    map(sealed, parts) if self._format.suffix == ".xml" else parts, f
+                    map(with_checksum, parts) if self._format.suffix == ".xml" else parts, f
                 )
 
 
@@ -62,5 +62,12 @@ def _is_replaceable(path: Path, format_: Format) -> bool:
         head = stream.read(2048)
     if format_.suffix != ".xml":
         return b"<PcGts" not in head and b"<alto" not in head
-    # The workbench seals its files too, and there a person's text bears a time.
-    return is_sealed(path) and b" time:" not in path.read_bytes()
+    return has_checksum(path) and not _has_typed_text(path)
+
+
+def _has_typed_text(path: Path) -> bool:
+    """Whether a person wrote in the file. What `hwr align` placed there bears no time."""
+    from hwr.formats.xml.reading import read_layout  # lxml loads slowly.
+
+    layout = read_layout(path)
+    return layout is not None and any(x.author and x.author.time for x in layout.page.lines)

@@ -7,20 +7,21 @@ import hashlib
 import re
 from pathlib import Path
 
-_SEAL = re.compile(rb"<!-- hwr checksum (\w+) -->\n\Z")
+_CHECKSUM = re.compile(rb"<!-- hwr checksum (\w+) -->\n\Z")
 
 
-def sealed(xml: bytes) -> bytes:
+def with_checksum(xml: bytes) -> bytes:
     return xml + f"<!-- hwr checksum {digest(xml)} -->\n".encode()
 
 
-def is_sealed(path: Path) -> bool:
+def has_checksum(path: Path) -> bool:
+    """Whether the file ends in a checksum that still fits it."""
     try:
         xml = path.read_bytes() if path.suffix.lower() == ".xml" else b""
     except OSError:
         return False
-    seal = _SEAL.search(xml, max(len(xml) - 100, 0))
-    return seal is not None and seal[1].decode() == digest(xml[: seal.start()])
+    stated = _CHECKSUM.search(xml, max(len(xml) - 100, 0))
+    return stated is not None and stated[1].decode() == digest(xml[: stated.start()])
 
 
 def digest(content: bytes) -> str:

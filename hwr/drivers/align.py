@@ -6,7 +6,7 @@ from dataclasses import replace
 from hwr.aligning.aligner import Aligner
 from hwr.document.page import Page
 from hwr.document.results import as_read, merged
-from hwr.exporting.batch import Rendered
+from hwr.drivers.driver import Rendered
 from hwr.exporting.writers import Format
 from hwr.formats.options import ExportOptions
 

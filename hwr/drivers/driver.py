@@ -10,13 +10,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hwr.collection.folder import ChangedMeanwhileError, ResultFolder
 from hwr.collection.inputs import read_collection
 from hwr.collection.journal import EarlierResults
 from hwr.collection.naming import split_by_image
+from hwr.collection.result_folder import ChangedMeanwhileError, ResultFolder
 from hwr.collection.running import Failure, map_pages
 from hwr.document.page import Page
-from hwr.exporting.single import ResultFile
+from hwr.exporting.result_file import ResultFile
 from hwr.exporting.writers import Format
 from hwr.support.files import PathLike
 from hwr.support.progress import progress
@@ -39,7 +39,7 @@ def names_a_folder(name: PathLike) -> bool:
     return path.is_dir() or str(name).endswith(("/", os.sep)) or not (path.suffix or path.exists())
 
 
-class Batch:
+class Driver:
     """Reads the inputs. The output is a file, a folder for a file a page, or standard output."""
 
     def __init__(
@@ -68,15 +68,17 @@ class Batch:
             return 0
         return 1 if self.counts["pages"] + self.counts["kept"] else 2
 
-    def run(self, task: str, work: Callable[[Page], Rendered], recipe: str, **where: Any) -> None:
-        """A folder keeps the results that `recipe` made before. `where` is for `map_pages`."""
+    def run(
+        self, task: str, work: Callable[[Page], Rendered], fingerprint: str, **where: Any
+    ) -> None:
+        """A folder keeps the results that `fingerprint` made before. `where` is for `map_pages`."""
         if not self._is_folder:
             file = ResultFile(self.path, self._format)
             file.check(self.pages, self.other_inputs)
             with closing(self._results(task, work, self.pages, where)) as results:
                 return file.write(content for _, content, _ in results)
         began = self._began if self._format.suffix == ".xml" and self.may_update_inputs else None
-        folder = ResultFolder(self.folder, self._format.suffix, recipe, began)
+        folder = ResultFolder(self.folder, self._format.suffix, fingerprint, began)
         due = folder.plan(self.pages, self.other_inputs)
         self.counts["kept"] = folder.done + len(folder.corrected)
         for path in folder.corrected:

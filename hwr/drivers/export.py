@@ -11,7 +11,7 @@ from hwr.collection.correcting import Corrector, is_corrections, read_correction
 from hwr.collection.layouts import with_content
 from hwr.document.blocks import without_types
 from hwr.document.page import Page
-from hwr.exporting.batch import Batch, Rendered, names_a_folder
+from hwr.drivers.driver import Driver, Rendered, names_a_folder
 from hwr.exporting.writers import FORMATS, PROGRAMS, Format, implied_format
 from hwr.formats.options import ExportOptions
 from hwr.support.errors import InputError
@@ -47,23 +47,23 @@ def export(
     The arguments are the options of `hwr export`, with `program` for `--for`.
     """
     format_, files = _format(format, program, output), listed(corrections)
-    batch = Batch(listed(inputs), output, format_, need_images=False, with_content=False)
-    batch.other_inputs += map(Path, files)
-    scanned = [page for page in batch.pages if not is_corrections(page)]
+    driver = Driver(listed(inputs), output, format_, need_images=False, with_content=False)
+    driver.other_inputs += map(Path, files)
+    scanned = [page for page in driver.pages if not is_corrections(page)]
     corrector = read_corrections(
-        files, list(filter(is_corrections, batch.pages)) if scanned else []
+        files, list(filter(is_corrections, driver.pages)) if scanned else []
     )
-    batch.pages = scanned or batch.pages
+    driver.pages = scanned or driver.pages
     types = [without] if isinstance(without, str) else list(without)
-    batch.may_update_inputs = not types
-    options = ExportOptions(batch.folder.absolute(), paragraphs, scans)
+    driver.may_update_inputs = not types
+    options = ExportOptions(driver.folder.absolute(), paragraphs, scans)
     # Nothing here is slow enough to be worth resuming. Threads pay only where pixels are read.
     reads_pixels = format_.needs_boxes or format_.suffix in (".zip", ".html") or scans or files
     work = _Export(format_, options, corrector, types, Boxer(model))
-    batch.run("Exporting", work, uuid.uuid4().hex, jobs=jobs or (None if reads_pixels else 1))
-    batch.report(corrector.unplaced(batch.corrections))
-    counts = batch.counts["pages"], batch.counts["lines"], len(batch.corrections)
-    return ExportResult(*counts, tuple(batch.problems))
+    driver.run("Exporting", work, uuid.uuid4().hex, jobs=jobs or (None if reads_pixels else 1))
+    driver.report(corrector.unplaced(driver.corrections))
+    counts = driver.counts["pages"], driver.counts["lines"], len(driver.corrections)
+    return ExportResult(*counts, tuple(driver.problems))
 
 
 def _format(name: str | None, program: str | None, output: PathLike | None) -> Format:

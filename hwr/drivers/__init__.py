@@ -1,0 +1,1 @@
+"""What `hwr decode`, `segment`, `align` and `export` do, from their inputs to their output."""
