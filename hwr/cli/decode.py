@@ -5,6 +5,7 @@ import logging
 import sys
 from collections import Counter
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from hwr.cli.options import add_reading, add_text_options, positive_integer
@@ -44,31 +45,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from hwr.collection.recognizer import adjusted_model
-    from hwr.drivers.decode import Decoding
+    from hwr.collection.recognizer import Recognizer, adjusted_model
+    from hwr.drivers.decode import decode_page
     from hwr.drivers.driver import Driver, names_a_folder
     from hwr.exporting.writers import FORMATS, implied_format
     from hwr.formats.options import ExportOptions
     from hwr.model.catalogue import model_path
-    from hwr.recognition.cutting import Cutter
-    from hwr.recognition.reader import Reader
 
     is_file = options.output and not names_a_folder(options.output)
     name = options.format or implied_format(Path(options.output) if is_file else None, "tsv")
     if options.nbest and name not in _WITH_NBEST:
         log.warning("--nbest: the %s format has no place for readings; try --format json", name)
     lists, model = (options.lm, options.lexicon, options.add_words), model_path(options.model)
-    reader = Reader(adjusted_model(options.model, *lists, options.beam, options.language))
+    adjusted = adjusted_model(options.model, *lists, options.beam, options.language)
+    recognizer = Recognizer(adjusted, model.name, options.layout, options.finder, name == "html")
     driver = Driver(options.inputs, options.output, FORMATS[name])
     files = [model, *(Path(file) for file in lists if file)]
     driver.other_inputs += files
     driver.may_update_inputs = not (options.replace_text or options.without)
-    cutter = Cutter(options.layout, options.finder, reader.model.optical, exact=name == "html")
     export = ExportOptions(driver.folder.absolute(), options.paragraphs, options.scans)
     choices = options.nbest, options.replace_text, options.without
-    work = Decoding(reader, cutter, model.name, FORMATS[name], export, *choices)
+    work = partial(decode_page, recognizer, FORMATS[name], export, *choices)
     settings = name, options.beam, options.language, options.paragraphs, options.scans, choices
-    fingerprint = repr((*map(file_digest, files), *map(bool, lists), cutter.recipe, settings))
+    fingerprint = repr(
+        (*map(file_digest, files), *map(bool, lists), recognizer.cutter.recipe, settings)
+    )
     # On a terminal the text shows the progress, and a bar would break into that.
     with on_progress(lambda _: None) if not driver.path and sys.stdout.isatty() else nullcontext():
         driver.run("Decoding", work, fingerprint, jobs=options.jobs, scheduler=options.scheduler)

@@ -9,7 +9,7 @@ from functools import partial
 from hwr.collection.inputs import read_collection
 from hwr.collection.running import Failure, map_pages
 from hwr.decoder.settings import SearchSettings
-from hwr.document.page import Page
+from hwr.document.page import Author, Page
 from hwr.document.results import RecognizedPage
 from hwr.document.transcription import Transcription
 from hwr.imaging.loading import ImageSource, load_image
@@ -31,8 +31,17 @@ Words = PathLike | Iterable[str]
 class Recognizer:
     """Reads handwriting with one model. Make one with `load`; threads may share it."""
 
-    def __init__(self, model: Model) -> None:
-        self._reader = Reader(model)
+    def __init__(
+        self,
+        model: Model,
+        name: str = "",
+        layout: BareImage = "auto",
+        finder: PathLike = "learned",
+        exact: bool = False,
+    ) -> None:
+        """The commands, the index and the workbench use these parts, which are not public."""
+        self.reader, self.author = Reader(model), Author("read", name)
+        self.cutter = Cutter(layout, finder, model.optical, exact)
 
     @classmethod
     def load(
@@ -63,7 +72,7 @@ class Recognizer:
         """
         _check(nbest)
         cut = Cutter("line").cut_pixels(Page(_name(image)), load_image(image))
-        lines = self._reader.read(cut, nbest, previous=normalize(previous)).lines
+        lines = self.reader.read(cut, nbest, previous=normalize(previous)).lines
         if not lines:
             raise InputError(cut.problems[0])
         return lines[0].transcription
@@ -92,9 +101,7 @@ class Recognizer:
         collection = read_collection(inputs)
         if collection.problems:
             yield RecognizedPage(Page(""), (), problems=tuple(collection.problems))
-        read = partial(
-            _read, self._reader, Cutter(layout, finder, self._reader.model.optical), nbest
-        )
+        read = partial(_read, self.reader, Cutter(layout, finder, self.reader.model.optical), nbest)
         results = map_pages(read, collection.pages, jobs=jobs, scheduler=scheduler)
         with closing(results):
             for page, result in zip(collection.pages, results, strict=True):

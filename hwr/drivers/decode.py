@@ -1,44 +1,36 @@
 """The work of `hwr decode` and `hwr segment` on one page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from hwr.collection.recognizer import Recognizer
 from hwr.document.blocks import without_types
-from hwr.document.page import Author, Page
+from hwr.document.page import Page
 from hwr.document.results import as_read, merged
 from hwr.drivers.driver import Rendered
 from hwr.exporting.writers import Format
 from hwr.formats.options import ExportOptions
 from hwr.recognition.cutting import Cutter
-from hwr.recognition.reader import Reader
 
 
-@dataclass(frozen=True)
-class Decoding:
-    reader: Reader
-    cutter: Cutter
-    model_name: str
-    format: Format
-    options: ExportOptions
-    nbest: int = 0
-    replace_text: bool = False
-    without: Sequence[str] = ()
-
-    def __call__(self, page: Page) -> Rendered:
-        cut, format_ = self.cutter.cut_page(page), self.format
-        result = self.reader.read(cut, max(self.nbest, format_.least_nbest), format_.text_only)
-        if result.problems and not result.lines:
-            return Rendered(None, {}, result.problems)
-        author = Author("read", self.model_name)
-        page = (
-            as_read(result, author)
-            if format_.is_readout
-            else merged(result, author, self.replace_text)
-        )
-        codes = {item.transcription.language for item in result.lines} - {""}
-        counts = {"lines": len(result.lines)} | {f"language {code}": 1 for code in codes}
-        content = format_.render(without_types(page, self.without), self.options, cut)
-        return Rendered(content, counts, result.problems, result.warnings)
+def decode_page(
+    recognizer: Recognizer,
+    format_: Format,
+    options: ExportOptions,
+    nbest: int,
+    replace_text: bool,
+    without: Sequence[str],
+    page: Page,
+) -> Rendered:
+    cut, author = recognizer.cutter.cut_page(page), recognizer.author
+    result = recognizer.reader.read(cut, max(nbest, format_.least_nbest), format_.text_only)
+    if result.problems and not result.lines:
+        return Rendered(None, {}, result.problems)
+    page = as_read(result, author) if format_.is_readout else merged(result, author, replace_text)
+    codes = {item.transcription.language for item in result.lines} - {""}
+    counts = {"lines": len(result.lines)} | {f"language {code}": 1 for code in codes}
+    content = format_.render(without_types(page, without), options, cut)
+    return Rendered(content, counts, result.problems, result.warnings)
 
 
 def segment_page(cutter: Cutter, format_: Format, options: ExportOptions, page: Page) -> Rendered:
