@@ -1,19 +1,20 @@
 """A page as running text: paragraphs and tables, in reading order."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 from statistics import median
 from typing import NamedTuple
 
+from hwr.document.hyphens import break_between, is_broken, stated_hyphen, streams
 from hwr.document.page import Line, Page, Region, walk
 from hwr.document.results import has_own_text
 from hwr.document.shapes import bounds
 from hwr.document.transcription import Transcription
-from hwr.support.text import HYPHENS, is_right_to_left, normalize
+from hwr.support.text import is_right_to_left, normalize
 
 _SENTENCE_ENDS = (".", "!", "?", ":", "”", '"', "»")
-_MOST_COLUMNS = 200
+_MOST_COLUMNS, _MOST_ROWS_A_CELL = 200, 200
 
 
 class Piece(NamedTuple):
@@ -36,7 +37,14 @@ class Paragraph(NamedTuple):
 
 class Table(NamedTuple):
     rows: list[list[Paragraph]]
-    """All are of one length."""
+    """All are of one length. A place that a merged cell covers has an empty paragraph."""
+    spans: Mapping[tuple[int, int], tuple[int, int]] = {}
+    """By a merged cell's row and column, how many rows and columns it covers."""
+
+
+class _Run(NamedTuple):
+    type: str
+    lines: list[Line]
 
 
 def without_types(page: Page, types: Collection[str]) -> Page:
@@ -86,39 +94,92 @@ def blocks(page: Page, paragraphs: bool) -> Iterator[Paragraph | Table]:
         if cell.cell
         for part in walk([cell])
     }
-
-    def owner(line: Line) -> str:
-        return tables[line.region][0] if line.region in tables else line.region
-
-    for name, members in groupby((line for line in page.lines if line.text), owner):
-        lines, kind = list(members), _type(regions[name]) if name in regions else ""
+    owners = {
+        line.id: tables[line.region][0] if line.region in tables else line.region
+        for line in page.lines
+    }
+    runs = [list(run) for _, run in groupby(filter(_has_text, page.lines), lambda x: owners[x.id])]
+    found: list[Table | _Run] = []
+    for lines in runs:
+        name = owners[lines[0].id]
+        kind = _type(regions[name]) if name in regions else ""
         if all(line.region in tables for line in lines):
-            yield _table([(tables[line.region][1], line) for line in lines], kind, paragraphs)
+            placed = [(tables[line.region][1], line) for line in lines]
+            found.append(_table(regions[name], placed, paragraphs))
         else:
-            for run in _paragraphs(lines) if paragraphs else [lines]:
-                yield Paragraph(kind, _pieces(run, paragraphs))
+            found += [_Run(kind, run) for run in (_paragraphs(lines) if paragraphs else [lines])]
+    for block in _joined_over_breaks(found, page) if paragraphs else found:
+        yield (
+            Paragraph(block.type, _pieces(block.lines, paragraphs))
+            if isinstance(block, _Run)
+            else block
+        )
+
+
+def _has_text(line: Line) -> bool:
+    return bool(line.text)
+
+
+def _joined_over_breaks(found: list[Table | _Run], page: Page) -> list[Table | _Run]:
+    """A paragraph that ends in a broken word goes on in the next column, past any notes."""
+    main = streams(page)[""]
+    heads = {tail.id: head.id for head, tail in pairwise(main) if break_between(head, tail)}
+    joined, by_last_line = [], dict[str, list[Line]]()
+    for block in found:
+        if isinstance(block, _Run):
+            if (lines := by_last_line.get(heads.get(block.lines[0].id, ""))) is not None:
+                lines += block.lines
+                by_last_line[lines[-1].id] = lines
+                continue
+            by_last_line[block.lines[-1].id] = block.lines
+        joined.append(block)
+    return joined
 
 
 def _type(region: Region) -> str:
     return region.type or ("TableZone" if region.kind == "TableRegion" else "")
 
 
-def _table(lines: Sequence[tuple[Region, Line]], kind: str, mend: bool) -> Table:
-    cells: dict[tuple[int, int], list[Line]] = {}
+def _table(table: Region, lines: Sequence[tuple[Region, Line]], mend: bool) -> Table:
+    """Empty cells keep their places, and so do the rows and columns that only they make up."""
+
+    def place(cell: Region) -> tuple[int, int]:
+        return cell.cell["rowIndex"], min(max(cell.cell["columnIndex"], 0), _MOST_COLUMNS)
+
+    texts: dict[tuple[int, int], list[Line]] = {}
     for cell, line in lines:
-        column = min(max(cell.cell["columnIndex"], 0), _MOST_COLUMNS)
-        cells.setdefault((cell.cell["rowIndex"], column), []).append(line)
-    columns = range(max(column for _, column in cells) + 1)
+        texts.setdefault(place(cell), []).append(line)
+    sizes = {
+        place(cell): (
+            min(max(cell.cell.get("rowSpan", 1), 1), _MOST_ROWS_A_CELL),
+            min(max(cell.cell.get("colSpan", 1), 1), _MOST_COLUMNS),
+        )
+        for cell in table.regions
+        if cell.cell
+    }
+    rows = sorted({row + step for (row, _), (tall, _) in sizes.items() for step in range(tall)})
+    columns = range(max(column + wide for (_, column), (_, wide) in sizes.items()))
+    spans, covered = {}, set(sizes)
+    for (row, column), (tall, wide) in sizes.items():
+        others = set(product(range(row, row + tall), range(column, column + wide)))
+        others.remove((row, column))
+        if others and covered.isdisjoint(others):  # A merged cell may hide no other.
+            spans[rows.index(row), column] = tall, wide
+            covered |= others
+    kind = _type(table)
     return Table(
-        [
-            [Paragraph(kind, _pieces(cells.get((row, column), []), mend)) for column in columns]
-            for row in sorted({row for row, _ in cells})
-        ]
+        [[Paragraph(kind, _pieces(texts.get((r, c), []), mend)) for c in columns] for r in rows],
+        spans,
     )
 
 
 def _paragraphs(lines: Sequence[Line]) -> Iterator[list[Line]]:
     """One ends at a line that stops well short, or with a sentence before a gap or an indent."""
+    if len(lines) > 1 and lines[-2].polygon and not lines[-1].polygon:
+        # The rest of a word from the next page has no place on this one.
+        *runs, last = _paragraphs(lines[:-1])
+        yield from (*runs, [*last, lines[-1]])
+        return
     boxes = [bounds(line.polygon or ((0, 0), (len(line.text or ""), 4))) for line in lines]
     if is_right_to_left(" ".join(line.text or "" for line in lines)):
         boxes = [(-right, top, -left, bottom) for left, top, right, bottom in boxes]
@@ -133,25 +194,18 @@ def _paragraphs(lines: Sequence[Line]) -> Iterator[list[Line]]:
         is_indented = box[0] - before[0] > 0.04 * width
         ends_sentence = (above.text or "").endswith(_SENTENCE_ENDS)
         is_end = room > 0.45 or is_apart or (ends_sentence and (room > 0.2 or is_indented))
-        if is_end and not _is_broken(above.text or ""):
+        if is_end and not is_broken(above.text or ""):
             yield run
             run = []
         run.append(line)
     yield run
 
 
-def _is_broken(text: str) -> bool:
-    return len(text) > 1 and text[-1] in HYPHENS and text[-2] != " " and text[-2] not in HYPHENS
-
-
 def _pieces(lines: Sequence[Line], mend: bool) -> list[Piece]:
     pieces = [Piece(line, line.text or "") for line in lines]
-    for index in range(len(pieces) - 1 if mend else 0):
-        head, tail = pieces[index].text, pieces[index + 1].text
-        rest = tail[1:] if tail[:1] in HYPHENS else tail  # Some writers repeat the hyphen.
-        if _is_broken(head) and rest[:1].isalnum():
-            # Saint-Denis and 1914-18 keep theirs.
-            is_own = head[-2].isdigit() or (rest[0].isupper() and not head[-2].isupper())
-            pieces[index] = Piece(lines[index], head[:-1] + "-" * is_own, runs_on=True)
-            pieces[index + 1] = Piece(lines[index + 1], rest)
+    for index, (line, following) in enumerate(pairwise(lines) if mend else ()):
+        if parts := break_between(line, following):
+            hyphen = "-" if stated_hyphen(line, parts) else ""
+            pieces[index] = Piece(line, pieces[index].text[:-1] + hyphen, runs_on=True)
+            pieces[index + 1] = Piece(following, parts.tail + parts.after)
     return pieces
