@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
 
+from hwr.imaging.loading import is_raster
 from hwr.support.errors import InputError
 
 # Best first, where one picture exists in several formats.
@@ -22,10 +23,17 @@ _LAYOUT_FOLDER = re.compile(r"(page|alto|gt)?[-_ ]?(xml)?", re.IGNORECASE)
 _IIIF_REQUEST = re.compile(r"/[^/]+/[^/]+/!?[\d.]+/(default|native|color|gray)\.\w+$")
 # OCRopus and kraken keep line.bin.png and line.nrm.png beside line.gt.txt.
 _PROCESSED = ("", ".bin", ".nrm")
+_SUFFIX = re.compile(r"\.\d?[a-zA-Z][\w~-]*")
+_UNREAD_IMAGES = (".djvu", ".djv", ".jxl", ".psd", ".jb2", ".sid", ".dng", ".cr2", ".cr3", ".nef")
 
 
 def is_image(path: Path) -> bool:
-    return path.suffix.lower() in IMAGE_SUFFIXES
+    """A file without a suffix, such as `letter_1871.03.12`, is known by its first bytes."""
+    return is_image_suffix(path.suffix) or (not _SUFFIX.fullmatch(path.suffix) and is_raster(path))
+
+
+def is_image_suffix(suffix: str) -> bool:
+    return suffix.lower() in IMAGE_SUFFIXES
 
 
 def is_clutter(path: Path) -> bool:
@@ -65,7 +73,7 @@ class Folders:
             yield from (path for path in paths if not is_clutter(path))
 
     def find(self, folder: Path, written: str) -> Path | None:
-        """Return the file that a path in a manifest or layout means."""
+        """Return the file that a path in a manifest or layout means. It may lack its suffix."""
         path = folder / written
         if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for overlong names)
             return path
@@ -73,7 +81,8 @@ class Folders:
             path = folder / spelling.replace("\\", "/")
             for form in ("NFC", "NFD"):
                 parent = Path(unicodedata.normalize(form, str(path.parent)))  # type: ignore[arg-type]
-                if found := self._named(parent, path.name):
+                names = [path.name + suffix for suffix in IMAGE_SUFFIXES]
+                if found := self._named(parent, path.name) or self._first_image(parent, names):
                     return found
         return None
 
@@ -99,11 +108,11 @@ class Folders:
             if stated and (found := self.find(start, stated)) and is_image(found):
                 return found
         name = PureWindowsPath(unquote(stated)).name
-        stems = [stem for stem in (Path(name).stem, layout.stem, Path(layout.stem).stem) if stem]
+        # Only a true suffix is taken off: `letter_1871.03.12` is not `letter_1871.03`.
+        stated_stem = _without(name, (*IMAGE_SUFFIXES, *_UNREAD_IMAGES))
+        own_stem = _without(layout.stem, (".alto", ".page", ".gt"))
+        stems = filter(None, dict.fromkeys([stated_stem, layout.stem, own_stem]))
         names = [name, layout.stem, *(stem + suffix for stem in stems for suffix in IMAGE_SUFFIXES)]
-        # Only a name with a second suffix, as in 0027.alto.xml, is shortened.
-        if Path(layout.stem).suffix.lower() not in (".alto", ".page", ".gt"):
-            names = names[: -len(IMAGE_SUFFIXES)]
         for folder in (home, above):
             if found := self._first_image(folder, names):
                 return found
@@ -156,6 +165,10 @@ class Folders:
         self._files[folder] = {folded(name): path for name, path in files.items()} | files
         subfolders = (folder / name for name, is_folder in listed if is_folder)
         self._subfolders[folder] = [path for path in subfolders if not is_clutter(path)]
+
+
+def _without(name: str, suffixes: tuple[str, ...]) -> str:
+    return Path(name).stem if Path(name).suffix.lower() in suffixes else name
 
 
 def _as_path(stated: str) -> str:

@@ -35,6 +35,7 @@ _DAMAGE = (
     OverflowError,
     RuntimeError,
 )
+_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"\0\0\0\x0cjP  ")
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 _ORIENTATION = 0x0112
 
@@ -146,6 +147,11 @@ def exif_orientation(path: Path, index: int = 0) -> int:
 
 def is_pdf(path: PathLike) -> bool:
     return os.fspath(path).lower().endswith(".pdf")
+
+
+def is_raster(path: Path) -> bool:
+    """Whether a file begins as a scan does, whatever its name."""
+    return os.path.isfile(path) and _head(path).startswith(_SIGNATURES)  # noqa: PTH113
 
 
 def _head(path: Path) -> bytes:
