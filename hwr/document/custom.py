@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 _GROUP = re.compile(r"(?<![\w-])([\w-]+)\s*\{([^{}]*)\}")
 # Transkribus escapes the characters of this syntax as Java does.
-_ESCAPE = re.compile(r"\\u(00[2-7][0-9a-fA-F])")
-_SPECIAL = re.compile(r"[;{}:\\]")
+_ESCAPE = re.compile(r"\\u(0009|00[2-9a-fA-F][0-9a-fA-F]|(?!00|[dD][89a-fA-F])[0-9a-fA-F]{4})")
+_SPECIAL = re.compile(r"[;{}:\\\t]|^ | $|(?<= ) ")
 
 
 class Group(NamedTuple):
@@ -15,13 +15,12 @@ class Group(NamedTuple):
     values: dict[str, str]
 
     def __str__(self) -> str:
-        pairs = (f"{key}:{_escaped(key, value)};" for key, value in self.values.items() if value)
+        pairs = (f"{key}:{_escaped(value)};" for key, value in self.values.items() if value)
         return f"{self.name} {{{' '.join(pairs)}}}"
 
 
-def _escaped(key: str, value: str) -> str:
-    kept = ":" if key in ("type", "time") else ""  # Readers of SegmOnto's subtypes do not unescape.
-    return _SPECIAL.sub(lambda m: m[0] if m[0] in kept else f"\\u{ord(m[0]):04x}", value)
+def _escaped(value: str) -> str:
+    return _SPECIAL.sub(lambda match: f"\\u{ord(match[0]):04x}", value)
 
 
 def _group(match: re.Match[str]) -> Group:
@@ -34,8 +33,13 @@ def groups(custom: str) -> list[Group]:
     return list(map(_group, _GROUP.finditer(custom)))
 
 
+def strictly_escaped(custom: str) -> str:
+    """Transkribus passes over a whole group if one of its values has a raw colon."""
+    return _GROUP.sub(lambda match: str(_group(match)), custom)
+
+
 def values_of(custom: str, name: str) -> dict[str, str]:
-    return next((group.values for group in groups(custom) if group.name == name), {})
+    return next((group.values for group in named(custom, name)), {})
 
 
 def without(custom: str, unwanted: Iterable[Group]) -> str:
@@ -47,6 +51,8 @@ def without(custom: str, unwanted: Iterable[Group]) -> str:
 
 
 def named(custom: str, *names: str) -> list[Group]:
+    if not any(name in custom for name in names):  # Most have none, and parsing is slow.
+        return []
     return [group for group in groups(custom) if group.name in names]
 
 

@@ -25,6 +25,8 @@ class Markup:
     """For a page, all that the file declares."""
     attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
     """PAGE's attributes that are passed on as they are, such as `custom`."""
+    unread: tuple[str, ...] = field(default=(), compare=False)
+    """For a page, what its file holds that no record does, such as "relations"."""
 
     @property
     def custom(self) -> str:

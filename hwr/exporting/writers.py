@@ -40,7 +40,12 @@ class Format:
         if self.suffix == ".html":
             return self._function("render")(page, options, cut)
         is_plain = not self.one_image and not self.needs_boxes
-        return self._function("render")(with_region_text(page) if is_plain else page, options)
+        page = with_region_text(page) if is_plain else page
+        if is_plain and options.paragraphs:
+            from hwr.exporting.paragraphs import with_hyphens_judged  # Models load slowly.
+
+            page = with_hyphens_judged(page)
+        return self._function("render")(page, options)
 
     def assemble(self, rendered: Iterable[bytes], stream: BinaryIO) -> None:
         if self.assembler:
@@ -67,7 +72,7 @@ FORMATS = {
     "html": Format(".html", "reports.review", assembler="assemble", least_nbest=20),
 }
 PROGRAMS = {
-    name: Format(".zip", "formats.exchange", True, assembler=f"assemble_for_{name}")
+    name: Format(".zip", f"formats.exchange.{name}", True, assembler="assemble")
     for name in ("escriptorium", "transkribus")
 }
 

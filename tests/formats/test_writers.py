@@ -172,9 +172,10 @@ def test_entered_text_is_kept_unless_replaced(source, export, name):
 def test_replacing_text_drops_its_markup_and_renews_the_regions_copy(source, export):
     line = page_line(extra='custom="readingOrder {index:0;} person {offset:0; length:3;}"')
     page = source(page_xml(page_region(line + "<TextEquiv><Unicode>one</Unicode></TextEquiv>")))
-    page = read_layout(export(recognized(page), "page", replace_text=True))
-    assert page.lines[0].markup.attributes == {"custom": "readingOrder {index:0;}"}
-    assert page.regions[0].text == TEXT
+    path = export(recognized(page), "page", replace_text=True)
+    stated = etree.parse(path).find(".//{*}TextLine").get("custom")
+    assert stated.startswith("readingOrder {index:0;}") and "person" not in stated
+    assert read_layout(path).regions[0].text == TEXT
 
 
 @pytest.mark.parametrize("name", XML_FORMATS)

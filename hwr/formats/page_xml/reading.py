@@ -6,37 +6,40 @@ from dataclasses import replace
 from hwr.document import custom
 from hwr.document.markup import DOUBTFUL, Markup, Tag, UniqueNames
 from hwr.document.page import Author, Line, Page, Region
-from hwr.document.shapes import Points
-from hwr.document.transcription import Reading, ScoreParts, Transcription
+from hwr.document.shapes import Points, bounds
+from hwr.document.transcription import Character, Reading, ScoreParts, Transcription, Word
 from hwr.formats.options import PROGRAM
+from hwr.formats.page_xml.groups import LANGUAGE_GROUP, labels_in, without_derived
 from hwr.formats.xml import parsing as xml
 from hwr.formats.xml.assembling import (
-    LANGUAGE_NAMES,
     NUMBER_LABEL,
     PATH_LABEL,
     LayoutFile,
     cell_of,
     in_reading_order,
+    unread_in,
     with_text_of_regions,
     word,
 )
 from hwr.formats.xml.authorship import is_worked_on, with_author, with_status
+from hwr.formats.xml.languages import LANGUAGE_NAMES, language_code
 from hwr.formats.xml.parsing import Element
+from hwr.formats.xml.tagging import STYLES, with_tags_in_place
 from hwr.support.errors import InputError
 
 # These mean the same in 2013 and 2019.
-_KEPT_ATTRIBUTES = (
-    "custom",
-    "comments",
-    "type",
-    "orientation",
-    "readingOrientation",
-    "primaryLanguage",
-    "production",
-    "readingDirection",
-)
-_LANGUAGE_CODES = {name: code for code, name in LANGUAGE_NAMES.items()}
-_TRANSKRIBUS_CELL = {"row": "rowIndex", "col": "columnIndex"}
+_KEPT_ATTRIBUTES = {
+    *("custom", "comments", "type", "orientation", "readingOrientation", "production"),
+    *("primaryLanguage", "secondaryLanguage", "language", "readingDirection", "textLineOrder"),
+    *("continuation", "align", "indented"),
+}
+_UNREAD = {
+    **dict.fromkeys(["Border", "PrintSpace"], "the page's borders"),
+    **dict.fromkeys(["UserDefined", "Labels"], "labels and user-defined attributes"),
+    **{"Relations": "relations between regions", "Layers": "layers", "Grid": "tables' grids"},
+    "AlternativeImage": "alternative images",
+}
+_TRANSKRIBUS_CELL = {"row": "rowIndex", "col": "columnIndex", "label": "header"}
 
 
 def read_page_xml(root: Element) -> LayoutFile:
@@ -49,7 +52,9 @@ def read_page_xml(root: Element) -> LayoutFile:
     lines: list[Line] = []
     regions = _regions(body, UniqueNames(), lines)
     number = xml.number(metadata.get(NUMBER_LABEL) or metadata.get("pageNr"))
-    kept = {name: body.get(name) for name in ("custom", "orientation") if body.get(name)}
+    kept = {name: value for name, value in body.items() if value and name in _KEPT_ATTRIBUTES}
+    has_fonts = any(set(style.keys()) - set(STYLES) for style in body.iter("TextStyle"))
+    unread = unread_in(body, _UNREAD) + ("fonts and colours",) * has_fonts
     if _is_from_first_release(root, body):
         author = Author("read", metadata.get("model", ""))
         lines = [replace(line, author=author) if _is_as_read(line) else line for line in lines]
@@ -59,7 +64,7 @@ def read_page_xml(root: Element) -> LayoutFile:
         size=xml.size(body.get("imageWidth"), body.get("imageHeight")),
         number_in_volume=int(number or 1),
         regions=regions,
-        markup=Markup(body.get("imageFilename", ""), attributes=kept),
+        markup=Markup(body.get("imageFilename", ""), attributes=kept, unread=unread),
         is_done=metadata.get("status") in ("DONE", "FINAL", "GT"),
     )
     order = [name for group in body.findall("ReadingOrder") for name in _references(group)]
@@ -102,27 +107,30 @@ def _by_index(elements: Iterable[Element]) -> list[Element]:
 def _regions(parent: Element, ids: UniqueNames, lines: list[Line]) -> tuple[Region, ...]:
     """Their lines are added to `lines`."""
     regions = []
-    for element in (child for child in parent if child.tag.endswith(("Region", "TableCell"))):
-        markup, own = _markup(element, ids, "region"), _lines_in_order(element)
-        lines += [_line(line, markup.name, ids) for line in own]
+    children = [child for child in parent if child.tag.endswith(("Region", "TableCell"))]
+    for element in _in_stated_order(children):
+        markup, own = _markup(element, ids, "region"), _in_stated_order(element.findall("TextLine"))
+        around = [element, *element.iterancestors()] if own else []
+        language = next(filter(None, (zone.get("primaryLanguage") for zone in around)), "")
+        styles = [style for zone in around for style in _styles(zone)]
+        lines += [_line(line, markup.name, ids, language, styles) for line in own]
         kind = "TextRegion" if own or element.tag == "TableCell" else element.tag
         polygon, inside = _points(element.find("Coords")), _regions(element, ids, lines)
         regions.append(Region(markup, polygon, kind, inside, _text(element).text, _cell(element)))
     return tuple(regions)
 
 
-def _lines_in_order(region: Element) -> list[Element]:
-    lines = region.findall("TextLine")
+def _in_stated_order(zones: list[Element]) -> list[Element]:
     stated = [
         xml.number(
-            line.get("index")
-            or custom.values_of(line.get("custom", ""), "readingOrder").get("index")
+            zone.get("index")
+            or custom.values_of(zone.get("custom", ""), "readingOrder").get("index")
         )
-        for line in lines
+        for zone in zones
     ]
     if None in stated:
-        return lines
-    return [line for _, line in sorted(zip(stated, lines, strict=True), key=lambda p: p[0] or 0)]
+        return zones
+    return [zone for _, zone in sorted(zip(stated, zones, strict=True), key=lambda p: p[0] or 0)]
 
 
 def _cell(element: Element) -> dict[str, int]:
@@ -131,14 +139,16 @@ def _cell(element: Element) -> dict[str, int]:
     return cell_of(stated)
 
 
-def _line(element: Element, region: str, ids: UniqueNames) -> Line:
-    markup, text = _markup(element, ids, "line"), _text(element)
-    words = tuple(
-        word(_text(part), _points(part.find("Coords")), _markup(part, ids, f"{markup.name}_word"))
-        for part in element.findall("Word")
-    )
+def _line(element: Element, region: str, ids: UniqueNames, usual: str, styles: list[str]) -> Line:
+    """`usual` and `styles` are the language and styles of its region."""
+    markup, text, parts = _markup(element, ids, "line"), _text(element), element.findall("Word")
+    words = tuple(_word(part, _markup(part, ids, f"{markup.name}_word")) for part in parts)
     spelled = " ".join(word.text for word in words if word.text)
-    language = _LANGUAGE_CODES.get(element.get("primaryLanguage"), "")
+    code = custom.values_of(element.get("custom", ""), LANGUAGE_GROUP).get("code")
+    language = language_code(element.get("primaryLanguage") or code or usual)
+    if language in LANGUAGE_NAMES:  # The transcription has it.
+        kept = {k: v for k, v in markup.attributes.items() if k != "primaryLanguage"}
+        markup = replace(markup, attributes=kept)
     line = Line(
         markup.name,
         polygon=_points(element.find("Coords")),
@@ -148,7 +158,28 @@ def _line(element: Element, region: str, ids: UniqueNames) -> Line:
         transcription=replace(text, text=text.text or spelled, words=words, language=language),
         markup=markup,
     )
-    return with_author(line)
+    has_styles = next(element.iter("TextStyle"), None) is not None
+    word_styles = [_styles(part) if has_styles else [] for part in parts]
+    return with_author(with_tags_in_place(line, styles + _styles(element), word_styles))
+
+
+def _word(element: Element, markup: Markup) -> Word:
+    glyphs = (
+        Character(_text(glyph).text, bounds(corners))
+        for glyph in element.iterchildren("Glyph")
+        if (corners := _points(_child(glyph, "Coords")))
+    )
+    return word(_text(element), _points(_child(element, "Coords")), markup, glyphs)
+
+
+def _child(element: Element, tag: str) -> Element | None:
+    """As `find` would give it, which is slow for the thousands of words on a page."""
+    return next(element.iterchildren(tag), None)
+
+
+def _styles(element: Element) -> list[str]:
+    style = _child(element, "TextStyle")
+    return [] if style is None else [name for name in STYLES if style.get(name) in ("true", "1")]
 
 
 def _points(element: Element | None) -> Points | None:
@@ -175,9 +206,7 @@ def _content(version: Element) -> str:
 
 def _markup(element: Element, ids: UniqueNames, default_name: str) -> Markup:
     kept = {name: value for name, value in element.items() if name in _KEPT_ATTRIBUTES}
-    label = kept.get("type")
-    if stated := kept.get("custom"):
-        kept["custom"] = custom.without(stated, custom.named(stated, DOUBTFUL))
-        label = custom.values_of(stated, "structure").get("type") or label
-    name, tags = ids.claim(element.get("id") or default_name), (Tag(label),) if label else ()
+    labels = labels_in(kept.get("custom", ""), kept.get("type", ""))
+    kept["custom"] = without_derived(kept.get("custom", ""))
+    name, tags = ids.claim(element.get("id") or default_name), tuple(map(Tag, labels))
     return Markup(name, tags, {name: value for name, value in kept.items() if value})

@@ -7,18 +7,11 @@ from typing import NamedTuple
 from hwr.document.markup import Markup
 from hwr.document.page import Line, Page, Region, walk
 from hwr.document.shapes import Points, bounds
-from hwr.document.transcription import Transcription, Word
-from hwr.formats.xml.parsing import number
+from hwr.document.transcription import Character, Transcription, Word
+from hwr.formats.xml.parsing import Element, number
 
 PATH_LABEL, NUMBER_LABEL = "relative path", "page number"
 """The labels under which our files say where their image lies, and which of its pages they are."""
-AUTHORS_ID = "hwr_authors"
-"""Of the step in ALTO's `Description` that says, for each line, what PAGE would say in `custom`."""
-LANGUAGE_NAMES = {
-    **{"en": "English", "fr": "French", "de": "German", "it": "Italian", "es": "Spanish"},
-    **{"pt": "Portuguese", "nl": "Dutch", "la": "Latin"},
-}
-"""As PAGE has them."""
 
 
 class LayoutFile(NamedTuple):
@@ -63,13 +56,22 @@ def with_text_of_regions(page: Page) -> Page:
     return replace(page, lines=tuple(new))
 
 
-def word(text: Transcription, polygon: Points | None, markup: Markup) -> Word:
+def word(
+    text: Transcription, polygon: Points | None, markup: Markup, glyphs: Iterable[Character] = ()
+) -> Word:
     others = tuple(reading.text for reading in text.nbest)
     box = bounds(polygon) if polygon else (0, 0, 0, 0)
-    return Word(text.text, (0, 0), box, text.confidence, others, (), polygon, markup)
+    return Word(text.text, (0, 0), box, text.confidence, others, tuple(glyphs), polygon, markup)
 
 
 def cell_of(stated: Mapping[str, str]) -> dict[str, int]:
     names = ("rowIndex", "columnIndex", "rowSpan", "colSpan")
     cell = {name: int(v) for name in names if (v := number(stated.get(name))) is not None}
+    cell |= {"header": 1} if stated.get("header") in ("true", "1") else {}
     return cell if "rowIndex" in cell and "columnIndex" in cell else {}
+
+
+def unread_in(root: Element, kinds: Mapping[str, str]) -> tuple[str, ...]:
+    """`kinds` has the words for each element that is not read."""
+    found = (element for element in root.iter(*kinds) if len(element) or element.keys())
+    return tuple(dict.fromkeys(kinds[element.tag] for element in found))

@@ -1,0 +1,91 @@
+"""What each format cannot hold, so that no conversion drops it in silence.
+
+That plain text has no coordinates goes without saying, and is not listed.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from hwr.document.markup import Markup
+from hwr.document.page import Page, Region, walk
+from hwr.document.spans import spans_of
+
+_ZIPS = ("escriptorium", "transkribus")
+_LAYOUTS = ("page", "alto", *_ZIPS)
+_PLAIN = ("text", "tsv", "pdf", "html")
+
+
+class _Loss(NamedTuple):
+    formats: Collection[str]
+    is_on: Callable[[Page], object]
+
+
+def losses(page: Page, format_name: str, paragraphs: bool = False) -> list[str]:
+    """Name what the page has that a file of this format will not."""
+    found = [
+        kind for kind, loss in _LOSSES.items() if format_name in loss.formats and loss.is_on(page)
+    ]
+    if paragraphs and format_name == "text":  # Tabs then part a table's cells.
+        found = [kind for kind in found if kind != "tables' rows and columns"]
+    return found + [kind for kind in page.markup.unread if format_name in _LAYOUTS]
+
+
+def _markups(page: Page) -> Iterator[Markup]:
+    yield from (zone.markup for zones in (walk(page.regions), page.lines) for zone in zones)
+
+
+def _has_languages(page: Page) -> bool:
+    """Those that a model chose are no one's work."""
+    return any(line.transcription.language for line in page.lines if line.is_by_person)
+
+
+def _has_words(page: Page) -> bool:
+    return any(len(line.transcription.words) > 1 for line in page.lines)
+
+
+def _has_other_readings(page: Page) -> bool:
+    readings = [line.transcription for line in page.lines]
+    return any(read.nbest or any(word.alternatives for word in read.words) for read in readings)
+
+
+def _has_readings_of_whole_lines(page: Page) -> bool:
+    """ALTO has alternatives for a String alone."""
+    readings = (line.transcription for line in page.lines if len(line.transcription.words) > 1)
+    return any(other.text != read.text for read in readings for other in read.nbest)
+
+
+def _has_further_attributes(page: Page) -> bool:
+    """The zips have a region's `type` in its `custom`, and a page's turn in its pixels."""
+    names = {name for markup in (page.markup, *_markups(page)) for name in markup.attributes}
+    return bool(names - {"custom", "comments", "orientation"})
+
+
+def _is_nested(region: Region) -> bool:
+    return any(not part.cell for part in region.regions)
+
+
+_LOSSES = {
+    "tags and styles": _Loss(
+        (*_PLAIN, "csv", "hocr", "json"), lambda page: any(map(spans_of, page.lines))
+    ),
+    "tables' rows and columns": _Loss(
+        (*_PLAIN, "json", "hocr", "escriptorium"),
+        lambda page: any(region.cell for region in walk(page.regions)),
+    ),
+    "comments": _Loss(
+        (*_PLAIN, "csv", "json", "hocr", "tei", "docx"),
+        lambda page: any("comments" in markup.attributes for markup in _markups(page)),
+    ),
+    "languages": _Loss((*_PLAIN, "csv", "tei", "docx"), _has_languages),
+    "words' outlines": _Loss(_ZIPS, _has_words),
+    "other readings": _Loss(_ZIPS, _has_other_readings),
+    "other readings of whole lines": _Loss(("alto",), _has_readings_of_whole_lines),
+    "regions without text": _Loss(
+        ("escriptorium",), lambda page: any(r.kind != "TextRegion" for r in walk(page.regions))
+    ),
+    "regions inside regions": _Loss(_ZIPS, lambda page: any(map(_is_nested, walk(page.regions)))),
+    "PAGE's further attributes": _Loss(_ZIPS, _has_further_attributes),
+    "the page's number": _Loss(
+        _ZIPS, lambda page: page.number_in_volume > 1 and not page.image_index
+    ),
+}
