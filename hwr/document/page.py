@@ -12,6 +12,9 @@ from hwr.document.transcription import Transcription, Word
 Act = Literal["read", "edited", "confirmed"]
 Status = Literal["new", "read", "in progress", "done"]
 
+UNKNOWN_PROGRAM = "another program"
+"""The origin of a layout that bears no sign of a recogniser."""
+
 
 class Author(NamedTuple):
     """Who wrote a line's text: a model read it, or a person edited or confirmed it."""
@@ -48,6 +51,11 @@ class Line:
     def is_by_person(self) -> bool:
         """Text of unknown origin counts as a person's."""
         return self.author.act != "read" if self.author else bool(self.text)
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether a person wrote or confirmed it here. Aligned and imported text bears no time."""
+        return bool(self.author and self.author.time)
 
     @property
     def name(self) -> str:
@@ -107,6 +115,18 @@ class Page:
     """The manifest whose third column gives the page its name, which `markup` has."""
     is_done: bool = field(default=False, repr=False)
     """Whether a person has said so."""
+    is_mended: bool = field(default=False, repr=False)
+    """Whether a person has changed its lines or regions."""
+    origin: str = field(default="", repr=False)
+    """The program from which its layout came, unless that is hwr."""
+    scan_digest: str = field(default="", repr=False)
+    """Of the scan that its layout was written for, if that says."""
+
+    def is_checked(self, line: Line) -> bool:
+        """Whether a person stands for the line's text. What comes without an author from a program
+        that also recognises may be that program's own guess."""
+        is_in_question = not line.author and self.origin not in ("", UNKNOWN_PROGRAM)
+        return line.is_by_person and not line.doubtful and (self.is_done or not is_in_question)
 
     @property
     def status(self) -> Status:

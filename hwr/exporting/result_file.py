@@ -1,9 +1,11 @@
 """All pages' results in one file, or on standard output."""
 
+import logging
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 
 from hwr.collection.checksum import has_checksum, with_checksum
@@ -12,6 +14,8 @@ from hwr.document.page import Page
 from hwr.exporting.writers import Format
 from hwr.support.errors import InputError
 from hwr.support.files import atomic_write
+
+log = logging.getLogger(__name__)
 
 
 class ResultFile:
@@ -32,6 +36,8 @@ class ResultFile:
         if self._path is None or self._is_stream:
             return
         check_output(self._path, pages, other_inputs)
+        if _is_held_open(self._path):
+            raise InputError(f"{self._path}: is open in another program; close it there first")
         is_kept = self._format.suffix == ".xml" or self._path.suffix.lower() == ".xml"
         if is_kept and not _is_replaceable(self._path, self._format):
             raise InputError(
@@ -48,11 +54,28 @@ class ResultFile:
             with self._path.open("wb") if self._path else nullcontext(sys.stdout.buffer) as stream:
                 self._format.assemble(parts, stream)
         else:
-            with atomic_write(self._path.resolve() if self._path.is_symlink() else self._path) as f:
+            path = self._path.resolve() if self._path.is_symlink() else self._path
+            with atomic_write(path, spare=_spare_name) as file:
                 # A lone file has no journal to show whether it was corrected, so it says so itself.
                 self._format.assemble(
-                    map(with_checksum, parts) if self._format.suffix == ".xml" else parts, f
+                    map(with_checksum, parts) if self._format.suffix == ".xml" else parts, file
                 )
+
+
+def _is_held_open(path: Path) -> bool:
+    """On Windows, a file that Word or Excel shows can be neither written nor replaced."""
+    try:
+        path.open("r+b").close()
+    except OSError as error:
+        return isinstance(error, PermissionError) and os.access(path, os.W_OK)
+    return False
+
+
+def _spare_name(path: Path) -> Path:
+    """Where the result goes if its file was opened during the run."""
+    spare = next(p for n in count(2) if not (p := path.with_stem(f"{path.stem}-{n}")).exists())
+    log.warning("%s: is open in another program, so the result is in %s", path, spare)
+    return spare
 
 
 def _is_replaceable(path: Path, format_: Format) -> bool:
@@ -70,4 +93,4 @@ def _has_typed_text(path: Path) -> bool:
     from hwr.formats.xml.reading import read_layout  # lxml loads slowly.
 
     layout = read_layout(path)
-    return layout is not None and any(x.author and x.author.time for x in layout.page.lines)
+    return layout is not None and any(line.is_typed for line in layout.page.lines)

@@ -6,7 +6,7 @@ import logging
 import os
 import uuid
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -57,14 +57,22 @@ def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
 
 
 @contextmanager
-def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` only once the block has ended without error."""
+def atomic_write(path: PathLike, spare: Callable[[Path], Path] | None = None) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once the block has ended without error.
+
+    If another program then holds `path` open, as Windows allows, `spare` names another place.
+    """
     with _partial_file(path) as stream:
         yield stream
         stream.flush()
         os.fsync(stream.fileno())
         stream.close()
-        Path(stream.name).replace(path)
+        try:
+            Path(stream.name).replace(path)
+        except PermissionError:
+            if spare is None:
+                raise
+            Path(stream.name).replace(spare(Path(path)))
 
 
 def write_bytes(path: PathLike, content: bytes) -> None:
