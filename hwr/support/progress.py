@@ -24,6 +24,7 @@ class Progress(NamedTuple):
 
 
 _callback: ContextVar[Callable[[Progress], None] | None] = ContextVar("callback", default=None)
+_portion: ContextVar[tuple[float, float]] = ContextVar("portion", default=(0.0, 1.0))
 
 
 @contextmanager
@@ -37,6 +38,23 @@ def on_progress(callback: Callable[[Progress], None]) -> Iterator[None]:
         yield
     finally:
         _callback.reset(token)
+
+
+@contextmanager
+def portion(start: float, stop: float) -> Iterator[None]:
+    """Say that the block is this stretch, between 0 and 1, of the work around it."""
+    low, high = _portion.get()
+    token = _portion.set((low + start * (high - low), low + stop * (high - low)))
+    try:
+        yield
+    finally:
+        _portion.reset(token)
+
+
+def share_of_whole(report: Progress) -> float:
+    """For a callback: how far the whole work has come, by the portions that it is in."""
+    low, high = _portion.get()
+    return low + (high - low) * report.done / (report.total or 1)
 
 
 class Task:
