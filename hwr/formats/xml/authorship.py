@@ -2,8 +2,10 @@
 
     hwr {act:edited; by:Ada; time:2026-01-31T09:30:00+00:00; sum:5e3c1a09;}
 
-Other programs pass this on unread. `sum` is a CRC-32 of the text, and shows that someone has
-edited the line in one of them.
+`sum` is a CRC-32 of the text, and shows that someone has edited the line in a program that passes
+the group on unread. eScriptorium drops it. The page's group holds what is known of the whole:
+
+    hwr {status:in progress; layout:mended; from:Transkribus; scan:sha256-8842-9f86d0…;}
 """
 
 import zlib
@@ -41,15 +43,29 @@ def with_author(line: Line) -> Line:
 
 
 def status_of(page: Page) -> str:
-    return custom.joined(Group(PROGRAM, {"status": page.status}), page.markup.custom)
+    values = {
+        "status": page.status,
+        "layout": "mended" * page.is_mended,
+        "from": page.origin,
+        "scan": page.scan_digest,
+    }
+    return custom.joined(Group(PROGRAM, values), page.markup.custom)
 
 
 def with_status(page: Page) -> Page:
-    """The other statuses follow from the lines."""
+    """Take the group out of a page's markup. Other statuses than done follow from the lines."""
     found = custom.named(page.markup.custom, PROGRAM)
     is_done = page.is_done or any(group.values.get("status") == "done" for group in found)
     markup = page.markup.with_custom(custom.without(page.markup.custom, found))
-    return replace(page, markup=markup, is_done=is_done)
+    values = found[0].values if found else {}
+    return replace(
+        page,
+        markup=markup,
+        is_done=is_done,
+        is_mended=values.get("layout") == "mended",
+        origin=values.get("from", ""),
+        scan_digest=values.get("scan", ""),
+    )
 
 
 def _checksum(text: str) -> str:
