@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hwr.collection.checksum import has_checksum
 from hwr.document.page import Page
 
 if TYPE_CHECKING:
@@ -14,13 +15,14 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_NUMBER = re.compile(r"-\d+$")
 _STAGES = ("OCR|HTR|REC", r"(?<![A-Z])GT(?![A-Z])|CORR")
 """In the names of OCR-D's folders, from the less finished to the more."""
 
 
 def repeated_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]) -> set[Path]:
     """Tools export a page as both PAGE and ALTO. Keep PAGE, which has the finer outlines, unless
-    the other says that a person has worked on it."""
+    the other says that a person has worked on it, or this is a mere reading of ours."""
     versions: dict[tuple[str, str], list[Path]] = {}
     for page in pages:
         if page.layout:
@@ -29,14 +31,45 @@ def repeated_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]) 
             owner = page.image or (page.layout.parent.parent if in_export else page.layout)
             versions.setdefault((os.path.realpath(owner), page.layout.stem), []).append(page.layout)
     repeated = set()
-    for paths in versions.values():
+    for paths in (paths for paths in versions.values() if len(paths) > 1):
         paths.sort(
-            key=lambda p: (not files[p].is_worked_on, len(p.parts), files[p].format != "page")
+            key=lambda p: (
+                not files[p].is_worked_on,
+                has_checksum(p),
+                len(p.parts),
+                files[p].format != "page",
+            )
         )
         repeated.update(paths[1:])
     if repeated:
         log.info("%d layouts that repeat another are left out: %s", len(repeated), min(repeated))
     return repeated
+
+
+def superseded_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]) -> set[Path]:
+    """hwr never overwrites another program's file, so its own may lie beside that as `NAME-2.xml`.
+    Of the two, ours counts if a person has worked on it, and the other otherwise."""
+    by_scan: dict[tuple[str, int], list[Page]] = {}
+    for page in pages:
+        if page.layout and page.image:
+            by_scan.setdefault((os.path.realpath(page.image), page.image_index), []).append(page)
+    superseded = set()
+    for rivals in (group for group in by_scan.values() if len(group) > 1):
+        scan, paths = rivals[0].images[0], [page.layout for page in rivals if page.layout]
+        ours = [page.layout for page in rivals if page.layout and page.scan_digest]
+        for path in ours:
+            # Layouts of other names may describe the two halves of a spread.
+            others = [other for other in paths if other != path and other not in superseded]
+            sources = [other for other in others if other.stem == _NUMBER.sub("", path.stem)]
+            if files[path].is_worked_on or not has_checksum(path):
+                superseded.update(source for source in sources if source not in ours)
+            elif sources or (others and scan.stem in (path.stem, _NUMBER.sub("", path.stem))):
+                superseded.add(path)
+    if superseded:
+        log.info(
+            "%d layouts give way to another of their scan: %s", len(superseded), min(superseded)
+        )
+    return superseded
 
 
 def earlier_stages(mets: Path, pages: Sequence[Page]) -> set[Path]:

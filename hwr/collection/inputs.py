@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from hwr.collection import duplicates
 from hwr.collection.layouts import checked_text, page_of, with_image
+from hwr.collection.pairing import OtherScanError, Pairing
 from hwr.document.markup import Markup, UniqueNames
 from hwr.document.page import Line, Page
 from hwr.formats.corrections import Corrections, is_corrections
@@ -66,17 +67,21 @@ def read_collection(
     `with_content`, layouts are only listed, for `layouts.with_content` to read one at a time.
     Files in `ignored` are read only if they are named.
     """
-    reader = _Reader(need_images, with_content, ignored)
-    for path in listed(paths):
+    paths = listed(paths)
+    reader = _Reader(need_images, with_content, ignored, list(map(Path, paths)))
+    for path in paths:
         reader.add(os.fspath(path))
     return reader.finish()
 
 
 class _Reader:
-    def __init__(self, need_images: bool, with_content: bool, ignored: Container[Path]) -> None:
+    def __init__(
+        self, need_images: bool, with_content: bool, ignored: Container[Path], inputs: list[Path]
+    ) -> None:
         self._need_images, self._with_content, self._ignored = need_images, with_content, ignored
         self._manifests: list[Path] = []
         self._folders = Folders()
+        self._pairing = Pairing(self._folders, inputs)
         self._corrections = Corrections()
         self._problems: list[str] = []
         self._pages: list[Page] = []
@@ -147,6 +152,9 @@ class _Reader:
                 others.append(name)
         pages, first = [page for page, _ in found], len(self._pages)
         left_out = duplicates.repeated_layouts(pages, self._layouts)
+        left_out |= duplicates.superseded_layouts(
+            [page for page in pages if page.layout not in left_out], self._layouts
+        )
         for mets in workspaces:
             with suppress(InputError):  # It has been reported as damaged.
                 left_out |= duplicates.earlier_stages(
@@ -222,10 +230,12 @@ class _Reader:
         self._layouts[path] = layout._replace(page=_NO_PAGE)
         page = page_of(layout, path, name, self._checked)
         try:
-            return [with_image(page, layout, self._folders)]
-        except InputError:
+            return [with_image(page, layout, self._pairing)]
+        except InputError as error:
             if self._need_images:
                 raise
+            if isinstance(error, OtherScanError):
+                log.warning("%s", error)
             return [page]
 
     def _read_manifest(self, path: Path, *, named: bool) -> list[Page]:

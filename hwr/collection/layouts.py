@@ -1,12 +1,12 @@
 """A PAGE or ALTO file as a page with its image."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hwr.collection.pairing import Pairing
 from hwr.document.page import Page
-from hwr.formats.folders import Folders
 from hwr.imaging.loading import page_indexes, size_in_inches
 from hwr.support.errors import InputError
 from hwr.support.text import normalize
@@ -38,20 +38,29 @@ def page_of(
     return replace(layout.page, id=name, lines=tuple(lines), layout=path)
 
 
-def with_image(page: Page, layout: "LayoutFile", folders: Folders) -> Page:
-    assert page.layout is not None
-    exact = layout.image_path and folders.find(page.layout.parent, layout.image_path)
-    image = exact or folders.image_of_layout(page.layout, page.markup.name)
-    indexes = page_indexes(image)
-    if len(indexes) > 1 and not layout.is_numbered and page.layout.stem != image.stem:
+def index_in(image: Path, indexes: Sequence[int], layout: Path, number: int | None) -> int:
+    """Which of the image's pages a layout describes, by the `number` that it states."""
+    # With one image a page, the number counts pages of the volume and not of the file.
+    if len(indexes) == 1:
+        return indexes[0]
+    if number is None and layout.stem != image.stem:
         raise InputError(
-            f"{page.id}: does not say which of the {len(indexes):,} pages of {image} it describes; "
+            f"{layout}: does not say which of the {len(indexes):,} pages of {image} it describes; "
             "save that page as an image of its own"
         )
-    # With one image a page, the number counts pages of the volume and not of the file.
-    index = indexes[0] if len(indexes) == 1 else page.number_in_volume - 1
-    if index not in indexes:
-        raise InputError(f"{page.id}: belongs to page {index + 1}, which {image} does not have")
+    if (index := (number or 1) - 1) not in indexes:
+        raise InputError(f"{layout}: belongs to page {number}, which {image} does not have")
+    return index
+
+
+def with_image(page: Page, layout: "LayoutFile", pairing: Pairing) -> Page:
+    assert page.layout is not None
+    image = pairing.scan_of(page.layout, page.markup.name, layout.image_path, page.scan_digest)
+    number = page.number_in_volume if layout.is_numbered else None
+    return on_image(page, layout, image, index_in(image, page_indexes(image), page.layout, number))
+
+
+def on_image(page: Page, layout: "LayoutFile", image: Path, index: int) -> Page:
     size = page.size
     if size is None and layout.units_per_inch:
         inches = size_in_inches(image, index)

@@ -2,13 +2,14 @@
 
 import importlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from hwr.document.blocks import with_region_text
 from hwr.document.page import Page
 from hwr.formats.options import ExportOptions
+from hwr.support.digests import scan_digest
 from hwr.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,6 +40,10 @@ class Format:
         """The review page takes its lines' pixels from `cut`, if that is at hand."""
         if self.suffix == ".html":
             return self._function("render")(page, options, cut)
+        if self.suffix != ".xml":  # An exchange zip may hold the scan in another form.
+            page = replace(page, scan_digest="")
+        elif page.image:
+            page = replace(page, scan_digest=scan_digest(page.image))
         is_plain = not self.one_image and not self.needs_boxes
         page = with_region_text(page) if is_plain else page
         if is_plain and options.paragraphs:
