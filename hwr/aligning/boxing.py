@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from hwr.aligning import forced_alignment
 from hwr.aligning.matching import Matcher, forgiving
 from hwr.document.page import Line, Page
@@ -33,11 +35,11 @@ class Boxer:
 
     def with_boxes(self, page: Page) -> Page:
         """A page whose image cannot be had stays as it is."""
-        if not page.images or not any(map(_lacks_boxes, page.lines)):
+        if not page.images or not any(map(lacks_boxes, page.lines)):
             return page
         cut = Cutter().cut_page(page)
         page = cut.page.scaled_to(cut.size) if cut.size else page
-        wanted = {line.id: line for line in page.lines if _lacks_boxes(line)}
+        wanted = {line.id: line for line in page.lines if lacks_boxes(line)}
         cut.lines = [item for item in cut.lines if item.line.id in wanted]
         for line, scored in score_lines(self._model.optical, cut):
             words = tuple(replace(word, characters=()) for word in self.words(line, scored))
@@ -59,18 +61,28 @@ class Boxer:
                 text, found, scored.prepared, emissions.columns_per_frame
             )
             return [replace(w, confidence=line.transcription.confidence) for w in aligned.words]
-        size = scored.prepared.image_size if scored else (1, 1)
-        left, top, right, bottom = bounds(line.polygon or ((0, 0), size))
-        start, end = (right, left) if is_right_to_left(text) else (left, right)
-        words, at, step = [], 0, (end - start) / max(len(text), 1)
-        for word in text.split():
-            first, last = sorted(round(start + step * place) for place in (at, at + len(word)))
-            words.append(Word(word, (0, 0), (first, top, max(last, first + 1), bottom), 1.0))
-            at += len(word) + 1
-        return words
+        return spread_words(line, scored.prepared.image_size if scored else (1, 1))
 
 
-def _lacks_boxes(line: Line) -> bool:
+def spread_words(line: Line, image_size: tuple[int, int]) -> list[Word]:
+    """The line's words, each with a share of the line's box as large as its share of the text."""
+    text, (left, top, right, bottom) = line.text or "", bounds(line.polygon or ((0, 0), image_size))
+    run, fall = np.subtract(line.baseline[-1], line.baseline[0]) if line.baseline else (1, 0)
+    is_vertical = abs(fall) > abs(run)
+    start, end = (top, bottom) if is_vertical else (left, right)
+    if fall < 0 if is_vertical else run < 0 or is_right_to_left(text):
+        start, end = end, start
+    words, at, step = [], 0, (end - start) / max(len(text), 1)
+    for word in text.split():
+        first, last = sorted(round(start + step * place) for place in (at, at + len(word)))
+        last = max(last, first + 1)
+        box = (left, first, right, last) if is_vertical else (first, top, last, bottom)
+        words.append(Word(word, (0, 0), box, line.transcription.confidence))
+        at += len(word) + 1
+    return words
+
+
+def lacks_boxes(line: Line) -> bool:
     words = line.transcription.words
     is_spelled = [word.text for word in words] == line.transcription.text.split()
     return bool(line.text) and not (words and is_spelled and all(any(w.box) for w in words))

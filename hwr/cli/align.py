@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-import uuid
 from functools import partial
 
 from hwr.cli.options import add_reading
@@ -48,13 +47,12 @@ def run(options: argparse.Namespace) -> int:
     driver = Driver(options.inputs, options.output, format_)
     transcripts = find_transcripts(driver.pages, options.text)
     driver.other_inputs += [*transcripts.files, model]
-    driver.may_update_inputs = False
     loaded = load_model(options.model).in_language(options.language)
     aligner = Aligner(loaded, transcripts, Cutter(options.layout, options.finder, loaded.optical))
     export = ExportOptions(driver.folder.absolute())
-    work = partial(align_page, aligner, format_, export, options.keep_doubtful)
+    work = partial(align_page, aligner, format_, export, options.keep_doubtful, driver.is_folder)
     # A transcript may have changed unseen, so no earlier result counts as done.
-    driver.run("Aligning", work, uuid.uuid4().hex, jobs=options.jobs, scheduler=options.scheduler)
+    driver.run("Aligning", work, "", jobs=options.jobs, scheduler=options.scheduler)
     if driver.exit_status < 2:
         log.info(
             "Lines aligned: %(lines)d, of which doubtful: %(doubtful)d. "

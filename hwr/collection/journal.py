@@ -17,9 +17,8 @@ class JournalRow(NamedTuple):
     """Of the result's file."""
     source: str
     """Which page it is the result of."""
-    fingerprint: str
-    """A digest of the model, the options and the state of the page's files. Empty if only some of
-    the page's lines could be read."""
+    provenance: str
+    """See `due.provenance`. Empty if only some of the page's lines could be read."""
     content: str
     """A digest of the result."""
     images: str = ""

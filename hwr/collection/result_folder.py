@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from hwr.collection.checksum import digest, has_checksum, with_checksum
+from hwr.collection.due import provenance, scans_of
 from hwr.collection.identity import Identities
 from hwr.collection.journal import NAME, Journal, JournalRow
 from hwr.collection.naming import Inputs, output_paths
@@ -21,7 +22,6 @@ from hwr.support.files import (
     remove_partial_files,
     size_and_time,
 )
-from hwr.support.version import VERSION
 
 
 class ChangedMeanwhileError(InputError):
@@ -34,7 +34,7 @@ class ResultFolder:
     def __init__(
         self, folder: Path, suffix: str, fingerprint: str, began: int | None = None
     ) -> None:
-        """`fingerprint` differs whenever the model or an option does.
+        """`fingerprint` differs whenever the model or an option does. Without one, all is due.
 
         With `began`, the time in nanoseconds before the inputs were read, an unchanged layout of
         ours in this folder is brought up to date where it lies.
@@ -44,7 +44,7 @@ class ResultFolder:
         self.folder, self._suffix, self._fingerprint = folder, suffix, fingerprint
         self._began = began
         self._journal = Journal(folder)
-        self._planned: dict[str, tuple[JournalRow, object]] = {}
+        self._planned: dict[str, tuple[JournalRow, str, object]] = {}
         self._in_place: set[str] = set()
         self.done = 0
         """How many pages an earlier run has done."""
@@ -58,21 +58,21 @@ class ResultFolder:
         remove_partial_files(self.folder, [NAME, *names])
         waiting = []
         for page, (key, images), name in zip(pages, identities.images.items(), names, strict=True):
-            state = _state(page, with_layout=name not in self._in_place)
-            fingerprint = digest(f"{VERSION} {self._fingerprint} {state}".encode(errors="replace"))
-            entry = JournalRow(name, key, fingerprint, "", "\n".join(images))
+            row = JournalRow(name, key, "", "", "\n".join(images))
+            revision = _revision(page, with_layout=name not in self._in_place)
             seen = size_and_time(self.folder / name)
-            if self._is_due(entry):
-                self._planned[page.id] = entry, seen
+            if self._is_due(name, page, revision):
+                self._planned[page.id] = row, revision, seen
                 waiting.append(page)
         return waiting
 
     def write(self, page: Page, content: bytes, complete: bool) -> None:
         """A result that is not `complete` is made again by the next run."""
-        entry, seen = self._planned.pop(page.id)
+        entry, revision, seen = self._planned.pop(page.id)
         path, is_in_place = self.folder / entry.name, entry.name in self._in_place
         content = with_checksum(content) if is_in_place else content
-        entry = entry._replace(content=digest(content), fingerprint=entry.fingerprint * complete)
+        made_from = self._provenance(page, revision) if complete else ""
+        entry = entry._replace(content=digest(content), provenance=made_from)
         with locked(path) if self._suffix == ".xml" else nullcontext():
             state = size_and_time(path)
             if state != seen or (is_in_place and state and state[1] > (self._began or 0)):
@@ -81,18 +81,19 @@ class ResultFolder:
                 stream.write(content)
                 self._journal.add(entry)
 
-    def _is_due(self, wanted: JournalRow) -> bool:
-        path = self.folder / wanted.name
+    def _provenance(self, page: Page, revision: str) -> str:
+        return self._fingerprint and provenance(scans_of(page), revision, self._fingerprint)
+
+    def _is_due(self, name: str, page: Page, revision: str) -> bool:
+        path = self.folder / name
         if not path.is_file():
             return True
         content = path.read_bytes()
         found = digest(content)
-        fingerprints = [
-            e.fingerprint for e in self._journal.entries.get(wanted.name, ()) if e.content == found
-        ]
-        if wanted.fingerprint in fingerprints:
+        known = [r.provenance for r in self._journal.entries.get(name, ()) if r.content == found]
+        if any(known) and self._fingerprint and self._provenance(page, revision) in known:
             self.done += 1
-        elif content and not fingerprints and wanted.name not in self._in_place:
+        elif content and not known and name not in self._in_place:
             self.corrected.append(path)
         else:
             return True
@@ -129,7 +130,8 @@ class ResultFolder:
         return names
 
 
-def _state(page: Page, with_layout: bool) -> str:
-    files = filter(None, [page.layout if with_layout else None, *page.images])
+def _revision(page: Page, with_layout: bool) -> str:
+    """Results name their scans, so a new name is a change too."""
+    layout = page.layout and with_layout and size_and_time(page.layout)
     own = [] if page.layout else [(x.text, x.picture and digest(x.picture)) for x in page.lines]
-    return json.dumps([[(path.name, size_and_time(path)) for path in files], own])
+    return json.dumps([layout, [path.name for path in page.images], own])

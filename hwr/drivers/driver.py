@@ -10,16 +10,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hwr.collection.due import work_through
 from hwr.collection.inputs import read_collection
 from hwr.collection.journal import EarlierResults
 from hwr.collection.naming import split_by_image
 from hwr.collection.result_folder import ChangedMeanwhileError, ResultFolder
-from hwr.collection.running import Failure, map_pages
 from hwr.document.page import Page
 from hwr.exporting.result_file import ResultFile
 from hwr.exporting.writers import Format
 from hwr.support.files import PathLike
-from hwr.support.progress import progress
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +47,9 @@ class Driver:
         """`reading` is for `read_collection`."""
         self._began = time.time_ns()
         self.path = None if output in (None, "-", "/dev/stdout") else Path(output or "")
-        self._format, self._is_folder = format_, bool(self.path and names_a_folder(output or ""))
-        self.folder = (self.path if self._is_folder else self.path and self.path.parent) or Path()
-        ignored = EarlierResults(self.path if self._is_folder else None)
+        self._format, self.is_folder = format_, bool(self.path and names_a_folder(output or ""))
+        self.folder = (self.path if self.is_folder else self.path and self.path.parent) or Path()
+        ignored = EarlierResults(self.path if self.is_folder else None)
         collection = read_collection(inputs, ignored=ignored, **reading)
         self.pages = split_by_image(collection.pages) if format_.one_image else collection.pages
         self.other_inputs = collection.manifests
@@ -72,7 +71,7 @@ class Driver:
         self, task: str, work: Callable[[Page], Rendered], fingerprint: str, **where: Any
     ) -> None:
         """A folder keeps the results that `fingerprint` made before. `where` is for `map_pages`."""
-        if not self._is_folder:
+        if not self.is_folder:
             file = ResultFile(self.path, self._format)
             file.check(self.pages, self.other_inputs)
             with closing(self._results(task, work, self.pages, where)) as results:
@@ -94,11 +93,9 @@ class Driver:
     def _results(
         self, task: str, work: Callable[[Page], Rendered], pages: list[Page], where: dict[str, Any]
     ) -> Generator[tuple[Page, bytes, bool], None, None]:
-        with closing(map_pages(work, pages, **where)) as results:
-            for result, page in zip(progress(task, len(pages), results), pages, strict=True):
-                result = (
-                    Rendered(None, {}, [result.problem]) if isinstance(result, Failure) else result
-                )
+        results = work_through(task, pages, work, lambda problem: self.report([problem]), **where)
+        with closing(results):
+            for page, result in results:
                 self.report(result.problems)
                 self.corrections.update(result.corrections)
                 for note in result.notes:

@@ -1,6 +1,5 @@
 """Writing any format from the text that is there, with no recognition."""
 
-import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,7 +59,7 @@ def export(
     # Nothing here is slow enough to be worth resuming. Threads pay only where pixels are read.
     reads_pixels = format_.needs_boxes or format_.suffix in (".zip", ".html") or scans or files
     work = _Export(format_, options, corrector, types, Boxer(model))
-    driver.run("Exporting", work, uuid.uuid4().hex, jobs=jobs or (None if reads_pixels else 1))
+    driver.run("Exporting", work, "", jobs=jobs or (None if reads_pixels else 1))
     driver.report(corrector.unplaced(driver.corrections))
     counts = driver.counts["pages"], driver.counts["lines"], len(driver.corrections)
     return ExportResult(*counts, tuple(driver.problems))

@@ -5,9 +5,10 @@ import os
 import sqlite3
 import struct
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from hwr.document.page import Page
 from hwr.document.shapes import Box
@@ -54,8 +55,14 @@ _WAIT_SECONDS = 60
 
 
 @contextmanager
-def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
-    """Open an index, and turn whatever SQLite objects to into an InputError."""
+def opened(
+    path: Path, *, create: bool = False, is_cache: bool = False
+) -> Iterator[sqlite3.Connection]:
+    """Open an index, and turn whatever SQLite objects to into an InputError.
+
+    One that `is_cache` has a single user, who makes it anew if it is damaged. It is not locked,
+    which some network drives refuse, and no write waits for the disk.
+    """
     if not path.is_file():
         if not create:
             raise InputError(f"{path}: no such file; `hwr index` makes an index")
@@ -63,7 +70,7 @@ def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
     # Even a search opens it for writing if it may, to undo the half page of a killed run.
     # It is named by its path, since SQLite takes no URI of a network share.
     try:
-        with closing(sqlite3.connect(path.absolute(), timeout=_WAIT_SECONDS)) as connection:
+        with closing(_connected(path.absolute(), is_cache)) as connection:
             connection.execute("PRAGMA trusted_schema = OFF")
             if create and not _pragma(connection, "page_count") and not path.stat().st_size:
                 connection.executescript(_SCHEMA)
@@ -79,6 +86,17 @@ def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
             yield connection
     except sqlite3.Error as error:
         raise InputError(f"{path}: cannot be used as an index: {error}") from error
+
+
+def _connected(path: Path, is_cache: bool) -> sqlite3.Connection:
+    if not is_cache:
+        return sqlite3.connect(path, timeout=_WAIT_SECONDS)
+    # With an empty host, a share's two slashes stay part of the path.
+    spelled = quote(os.fsencode(path.as_posix()), safe="/:")
+    connection = sqlite3.connect(f"file://{'/' * (spelled[0] != '/')}{spelled}?nolock=1", uri=True)
+    with suppress(sqlite3.Error):  # The next statement reports the damage.
+        connection.execute("PRAGMA synchronous = OFF")
+    return connection
 
 
 def _pragma(connection: sqlite3.Connection, name: str) -> int:

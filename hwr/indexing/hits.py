@@ -20,6 +20,8 @@ class HitPart:
     """The best reading of the whole line, which need not hold the query."""
     image_digest: str = field(default="", repr=False)
     """Shows whether the image is still the one that was indexed."""
+    span: tuple[int, int] | None = field(default=None, repr=False)
+    """Where the hit starts and stops in `transcript`, if that holds it."""
 
 
 @dataclass(frozen=True)

@@ -45,24 +45,20 @@ class Index:
         Each page is saved as it is done, so the same call resumes an interrupted one.
         """
         # A search should not wait for the recogniser to load.
+        from hwr.collection.recognizer import Recognizer
         from hwr.indexing.spotting import Spotter
         from hwr.indexing.updating import add_pages, pages_to_index
         from hwr.model.catalogue import model_path
         from hwr.model.file import load_model
-        from hwr.recognition.cutting import Cutter
-        from hwr.recognition.reader import Reader
 
         pages, problems = pages_to_index(inputs, corrections)
         for problem in problems:
             log.warning("%s", problem)
         if not pages:
             return IndexingResult(0, 0, 0, tuple(problems))
-        loaded = load_model(model).in_language(language)
-        cutter = Cutter(layout, finder, loaded.optical)
-        fingerprint = f"{file_digest(model_path(model))} {language} {cutter.recipe}"
-        result = add_pages(
-            self.path, pages, Spotter(Reader(loaded), cutter), fingerprint, jobs, scheduler
-        )
+        recognizer = Recognizer(load_model(model).in_language(language), "", layout, finder)
+        fingerprint = f"{file_digest(model_path(model))} {language} {recognizer.cutter.recipe}"
+        result = add_pages(self.path, pages, Spotter(recognizer), fingerprint, jobs, scheduler)
         return replace(result, problems=(*problems, *result.problems))
 
     def search(

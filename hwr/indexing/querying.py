@@ -19,7 +19,7 @@ from hwr.document.shapes import Box
 from hwr.indexing.database import LIKELY, image_digest, unpack_boxes, unpack_forms
 from hwr.indexing.hits import Hit, HitPart
 from hwr.indexing.records import LETTER, SLACK
-from hwr.indexing.terms import fold
+from hwr.indexing.terms import WORD, fold
 
 _LAST_CHARACTER = "\U0010ffff"
 _COLUMNS = "start, term, stop, probability, forms, line, boxes"
@@ -28,6 +28,7 @@ _LETTERS_PER_EDIT = 3
 _MOST_EDITS = 3
 _EDIT_FACTOR, _ASKED_EDIT_FACTOR = 0.01, 0.8
 _MOST_NEAR_SPELLINGS = 30
+_NEAR = 3 * LETTER
 
 
 @dataclass(frozen=True)
@@ -324,7 +325,35 @@ def _hit(
                 box,
                 transcript,
                 image_digest(connection, image),
+                _span(connection, transcript, [found for found in phrase if found.line == line]),
             )
         )
     text = " ".join(found.text for found in phrase)
     return Hit(text, probability, os.fsdecode(page), tuple(parts))
+
+
+def _span(
+    connection: sqlite3.Connection, transcript: str, phrase: Sequence[_Found]
+) -> tuple[int, int] | None:
+    """Where a hit's words on one line stand in its transcript, if they all do."""
+    if not phrase:
+        return None
+    [at] = connection.execute(
+        "SELECT min(start) FROM spots WHERE start BETWEEN ? AND ? AND line = ?",
+        (phrase[0].start - LETTER * len(transcript), phrase[0].start, phrase[0].line),
+    ).fetchone()
+    words = {}
+    for word in WORD.finditer(transcript):
+        words[at], at = word, at + LETTER * len(word[0])
+    spans = []
+    for found in phrase:
+        term, is_broken = fold(found.text), len(unpack_boxes(found.boxes)) > 1
+        alike = [
+            (abs(start - found.start), word.span())
+            for start, word in words.items()
+            if fold(word[0]) == term or (is_broken and term.startswith(fold(word[0])))
+        ]
+        if not alike or min(alike)[0] > _NEAR:
+            return None
+        spans.append(min(alike)[1])
+    return spans[0][0], spans[-1][1]

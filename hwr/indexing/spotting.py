@@ -4,19 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 
 from hwr.aligning.boxing import Boxer
+from hwr.collection.recognizer import Recognizer
 from hwr.decoder.search import SearchResult
 from hwr.document.page import Line, Page
-from hwr.document.transcription import Word
 from hwr.indexing.posteriors import LEAST_PROBABILITY, Stretch, stretches, words_in
 from hwr.indexing.records import LETTER, SLACK, Spot, SpottedLine, SpottedPage
-from hwr.indexing.terms import WORD, fold
-from hwr.recognition.cutting import Cutter
-from hwr.recognition.reader import Reader
+from hwr.indexing.standing import lines_to_index, written_line
+from hwr.indexing.terms import fold
 from hwr.recognition.scoring import ScoredLine
 from hwr.recognition.transcribing import SearchedLine
 from hwr.support.arrays import Array
@@ -25,37 +23,28 @@ from hwr.support.text import HYPHENS, is_right_to_left, logical_order
 
 _POSTERIOR_SCALE = 0.6
 """In units of 1 / lm_scale. Flat posteriors give a voice to words that are far behind."""
-_BREAK_WITHOUT_HYPHEN = 0.1
-_LEAST_BROKEN = 2e-3
 
 
 class Spotter:
-    def __init__(self, reader: Reader, cutter: Cutter) -> None:
-        self._reader, self._cutter = reader, cutter
-        self._boxer = Boxer(reader.model)
+    def __init__(self, recognizer: Recognizer) -> None:
+        self._recognizer, self._boxer = recognizer, Boxer(recognizer.reader.model)
 
     def spot_page(self, page: Page) -> SpottedPage:
         if page.image is None and not all(line.image for line in page.lines):
             raise InputError(f"{page.id}: has no image file for hits to point to")
-        cut = self._cutter.cut_page(page)
-        lines = []
-        for line, searched in self._reader.search_page(cut):
-            if line.is_by_person and line.text:
-                scored = searched and ScoredLine(searched.prepared, searched.scores)
-                lines.append(_typed_line(line, self._boxer.words(line, scored)))
-            elif searched and not line.is_by_person:
-                lines.append(_spot_line(searched))
-        for above, below in pairwise(lines):
-            above.spots.extend(list(broken_words(above, below)))
-        return SpottedPage(lines, cut.problems, cut.warnings)
+        cut = self._recognizer.cutter.cut_page(page)
+        spotted = [
+            (line, self.spot_line(page, line, searched))
+            for line, searched in self._recognizer.reader.search_page(cut)
+        ]
+        return SpottedPage(lines_to_index(page, spotted), cut.problems, cut.warnings)
 
-
-def _typed_line(line: Line, words: Sequence[Word]) -> SpottedLine:
-    spots, at, text = [], 0, line.text or ""
-    for word in words:
-        for form in WORD.findall(word.text):
-            spots.append(Spot(fold(form), at, at := at + LETTER * len(form), {form: 1.0}, word.box))
-    return SpottedLine(line.id, text, at, float(text[-1:] in HYPHENS), spots)
+    def spot_line(self, page: Page, line: Line, searched: SearchedLine | None) -> SpottedLine:
+        """What the ink may say or, for checked text, where each of its words lies."""
+        if page.is_checked(line):
+            scored = searched and ScoredLine(searched.prepared, searched.scores)
+            return written_line(line, self._boxer.words(line, scored) if line.text else [])
+        return _spot_line(searched) if searched else SpottedLine(line.id, "", 0, 0.0, [])
 
 
 def _spot_line(line: SearchedLine) -> SpottedLine:
@@ -119,19 +108,3 @@ def _positions(result: SearchResult, frames: int, right_to_left: bool) -> list[i
             widths[start + 1 : stop + 1] = LETTER * len(text) / (stop - start)
     positions = np.rint(np.cumsum(widths)).astype(int)
     return list((positions[-1] - positions if right_to_left else positions).tolist())
-
-
-def broken_words(line: SpottedLine, following: SpottedLine) -> Iterator[Spot]:
-    """Join each word that may end a line to each that may start the next."""
-    chance = line.hyphen + (1 - line.hyphen) * _BREAK_WITHOUT_HYPHEN
-    tails = [spot for spot in following.spots if spot.start <= SLACK]
-    for head in (spot for spot in line.spots if spot.stop >= line.length - SLACK):
-        for tail in tails:
-            forms = {
-                first + second: chance * p * q
-                for first, p in head.forms.items()
-                for second, q in tail.forms.items()
-            }
-            if sum(forms.values()) >= _LEAST_BROKEN:
-                stop = line.length + tail.stop
-                yield Spot(head.term + tail.term, head.start, stop, forms, head.box, tail.box)

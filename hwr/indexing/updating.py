@@ -1,24 +1,21 @@
 """Bringing an index up to date with a collection."""
 
-import hashlib
 import logging
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from hwr.collection.correcting import is_corrections, read_corrections
+from hwr.collection.due import provenance, scans_of, work_through
 from hwr.collection.identity import Identities, has_own_file, image_key
 from hwr.collection.inputs import read_collection
-from hwr.collection.running import Failure, map_pages
 from hwr.document.page import Page
 from hwr.indexing import database
 from hwr.indexing.records import IndexingResult
 from hwr.indexing.spotting import Spotter
 from hwr.support.errors import InputError
-from hwr.support.files import Paths, size_and_time
-from hwr.support.progress import progress
-from hwr.support.version import VERSION
+from hwr.support.files import Paths
 
 log = logging.getLogger(__name__)
 
@@ -50,29 +47,35 @@ def add_pages(
     """`fingerprint` differs whenever the model or an option does."""
     folder, is_new, problems = path.resolve().parent, not path.exists(), list[str]()
     identities, done, lines = Identities(pages, folder), 0, 0
+
+    def report(problem: str) -> None:
+        log.warning("%s", problem)
+        problems.append(problem)
+
     try:
         with database.opened(path, create=True) as connection:
-            digests = [_digest(page, fingerprint) for page in pages]
-            due, replaced = _plan(connection, identities, digests)
-            keys = list(identities.images)
-            results = map_pages(
-                spotter.spot_page, (pages[n] for n in due), jobs=jobs, scheduler=scheduler
+            keys = dict(zip(map(id, pages), identities.images, strict=True))
+
+            def made_from(page: Page) -> str:
+                revision = _revision(page, identities.images[keys[id(page)]])
+                return provenance(scans_of(page), revision, fingerprint)
+
+            due, replaced = _plan(connection, identities, lambda n: made_from(pages[n]))
+            results = work_through(
+                "Indexing", [pages[n] for n in due], spotter.spot_page, report, jobs, scheduler
             )
             with closing(results):
-                for result, n in zip(progress("Indexing", len(due), results), due, strict=True):
-                    faults = [result.problem] if isinstance(result, Failure) else result.problems
-                    for message in (
-                        *faults,
-                        *(() if isinstance(result, Failure) else result.warnings),
-                    ):
-                        log.warning("%s", message)
-                    problems += faults
-                    if isinstance(result, Failure) or (faults and not result.lines):
+                for page, result in results:
+                    for problem in result.problems:
+                        report(problem)
+                    for warning in result.warnings:
+                        log.warning("%s", warning)
+                    if result.problems and not result.lines:
                         continue
-                    # Without its digest, a page that was read only in part is tried again.
-                    digest, old = "" if faults else digests[n], replaced.get(keys[n], [])
+                    # Without its provenance, a page that was read only in part is tried again.
+                    key, stated = keys[id(page)], "" if result.problems else made_from(page)
                     database.store_page(
-                        connection, folder, keys[n], pages[n], digest, result.lines, old
+                        connection, folder, key, page, stated, result.lines, replaced.get(key, [])
                     )
                     done, lines = done + 1, lines + len(result.lines)
     finally:
@@ -82,7 +85,7 @@ def add_pages(
 
 
 def _plan(
-    connection: sqlite3.Connection, identities: Identities, digests: Sequence[str]
+    connection: sqlite3.Connection, identities: Identities, made_from: Callable[[int], str]
 ) -> tuple[list[int], dict[str, list[str]]]:
     """Return the numbers of the pages to read and, by key, the earlier pages that each replaces."""
     stored, removed, described = database.stored_pages(connection), [], set()
@@ -105,7 +108,9 @@ def _plan(
             described.update(images)
     due = []
     for number, (key, images) in enumerate(identities.images.items()):
-        is_current = key in stored and stored[key].digest == digests[number] and key not in replaced
+        is_current = (
+            key in stored and stored[key].digest == made_from(number) and key not in replaced
+        )
         # A scan that is named alone adds nothing to its layout, which may have people's text.
         is_described = (
             key not in stored and not has_own_file(key) and described.intersection(images)
@@ -117,11 +122,8 @@ def _plan(
     return due, replaced
 
 
-def _digest(page: Page, fingerprint: str) -> str:
-    """Changes with the page's images, its lines' outlines, people's text, and what reads it."""
-    lines = [
-        (x.polygon, x.baseline, x.image and x.image.name, x.is_by_person and x.text)
-        for x in page.lines
-    ]
-    facts = VERSION, fingerprint, lines, [size_and_time(image) for image in page.images]
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
+def _revision(page: Page, images: Sequence[str]) -> str:
+    """Changes with the places of the page's images, and with its lines' outlines and text."""
+    return ascii(
+        [images, [(x.polygon, x.baseline, x.text, page.is_checked(x)) for x in page.lines]]
+    )

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from hwr.decoder.search import Decoder
@@ -55,9 +55,15 @@ class Reader:
             return self._decoders[code]
 
     def read(
-        self, page: CutPage, nbest: int = 0, text_only: bool = False, previous: str = ""
+        self,
+        page: CutPage,
+        nbest: int = 0,
+        text_only: bool = False,
+        previous: str = "",
+        on_line: Callable[[Line, SearchedLine | None], object] | None = None,
     ) -> RecognizedPage:
-        """`text_only` leaves out the words, with their boxes and confidences."""
+        """`text_only` leaves out the words, with their boxes and confidences. `on_line` sees each
+        line's search, so that an index needs no second one."""
 
         def transcribe(line: SearchedLine | None) -> Transcription:
             if line is None:
@@ -69,6 +75,8 @@ class Reader:
         lines, judged = [], list[Transcription]()
         for line, found in self.search_page(page, previous):
             lines.append(RecognizedLine(line, transcribe(found)))
+            if on_line:
+                on_line(line, found)
             is_telling = (
                 found and len(page.lines) > 1 and len(found.scores) >= _FRAMES_OF_A_LONG_LINE
             )

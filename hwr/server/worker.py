@@ -98,7 +98,7 @@ class Worker:
                 states.append(self.folder.settings.stamp + entry.summary.state)
             try:
                 if pages:
-                    spotter = Spotter(engine.reader, engine.cutter)
+                    spotter = Spotter(engine)  # type: ignore[arg-type]
                     add_pages(self.index_path, pages, spotter, engine.author.name, jobs=1)
             except InputError:  # It is damaged, or the disk is full. Nothing is lost with it.
                 self.index_path.unlink(missing_ok=True)

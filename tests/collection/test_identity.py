@@ -117,7 +117,7 @@ def test_a_drive_without_inodes_gets_no_second_copy(tmp_path, monkeypatch):
 def test_a_new_release_reads_again(tmp_path, monkeypatch, capsys):
     write_manifest(tmp_path, ["one day"])
     decode(tmp_path)
-    monkeypatch.setattr("hwr.collection.result_folder.VERSION", "99")
+    monkeypatch.setattr("hwr.collection.due.VERSION", "99")
     decode(tmp_path)
     assert capsys.readouterr().err.count("Decoded 1 line") == 2
 

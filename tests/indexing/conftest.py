@@ -6,7 +6,7 @@ from hwr import Index
 from hwr.document.page import Page
 from hwr.indexing import database
 from hwr.indexing.records import LETTER, Spot, SpottedLine
-from hwr.indexing.spotting import broken_words
+from hwr.indexing.standing import broken_words
 from hwr.indexing.terms import fold
 
 

@@ -1,19 +1,22 @@
 import pickle
 import shutil
 import sqlite3
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 
+import hwr
 from hwr import Index, InputError
 from hwr.aligning.aligner import Aligner
 from hwr.aligning.transcripts import Transcripts
 from hwr.collection.inputs import read_collection
+from hwr.document.page import Author
 from hwr.indexing import database
 from hwr.indexing.spotting import Spotter
 from hwr.model.file import load_model
 from hwr.recognition.cutting import Cutter
-from hwr.recognition.reader import Reader
+from tests.letters import LETTER, page_in, save, write_layout
 from tests.rendering import render_line, render_page, write_manifest
 
 TEXTS = ["The captain found a letter", "My brother sold the horses", "We kept the blue book"]
@@ -93,5 +96,17 @@ def test_the_work_on_a_page_can_be_sent_to_a_cluster(tmp_path):
     [page] = read_collection(write_manifest(tmp_path, TEXTS[:1])).pages
     model = load_model()
     aligner = Aligner(model, Transcripts({}, {}, []), Cutter())
-    for work in (Spotter(Reader(model), Cutter()).spot_page, aligner.align_page):
+    for work in (Spotter(hwr.Recognizer(model)).spot_page, aligner.align_page):
         assert pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(work))(page))) == work(page)
+
+
+def test_a_model_s_text_that_stands_on_the_page_is_found_beside_the_ink(tmp_path):
+    page = page_in(
+        write_layout(tmp_path / "a.xml", transcripts=["la fille et le roi", *LETTER[1:]])
+    )
+    lines = tuple(replace(line, author=Author("read", "other")) for line in page.lines)
+    index = hwr.Index(tmp_path / "index")
+    index.add(save(replace(page, lines=lines), page.layout))
+    assert index.search("fille et le") and index.search("captain") and index.search("roi and my")
+    assert index.search("le")[0].parts[0].span == (12, 14)
+    assert len(index.search("horses", min_probability=0.01)) == 1
