@@ -1,23 +1,18 @@
-"""The learned feature map, in NumPy and Numba: decoding needs no PyTorch."""
+"""The learned feature map: convolutions, and perhaps a transformer among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from hwr.features.tiles import (
-    DEPTH,
-    LANES,
-    POSITIONS,
-    add_products,
-    copy_block,
-    keep_larger,
-    new_tile,
-)
+from hwr.features.attention import Context
+from hwr.features.graph import Graph, Program, Values, as_integers
 from hwr.support.arrays import Array
-from hwr.support.jit import lean_kernel
+
+_LEVELS = 255
+_ZERO = np.array(0, np.uint8)
 
 
 class Shape(NamedTuple):
@@ -49,92 +44,93 @@ class Layer:
     """float32[kernel columns, kernel rows, input channels, output channels]."""
     bias: Array
 
-    def __call__(self, values: Array) -> Array:
-        """From float32[columns, rows, channels] to the same."""
-        shape, (columns, rows, channels) = self.shape, values.shape
-        (left, top), (panels, bias) = shape.padding(rows), self._panels
-        kept = columns // (shape.stride[0] * shape.pool[0])
-        # Whole tiles reach beyond the last column, and whole blocks beyond the last row.
-        reached = kept * shape.pool[0] + POSITIONS
-        width = reached * shape.stride[0] + shape.dilation * shape.kernel[0] + DEPTH
-        padded = np.zeros((width + left, rows + top + shape.kernel[1], channels), np.float32)
-        padded[left : left + columns, top : top + rows] = values
-        result = np.zeros((kept + POSITIONS, shape.rows_after(rows), len(bias)), np.float32)
-        places = np.arange(reached) // shape.pool[0] * result[0].size
-        patch = np.empty(len(panels) // len(bias) * POSITIONS, np.float32)
-        _convolve(
-            *(padded.ravel(), panels, bias, result.ravel(), places, patch),
-            *(padded[0].size, channels, result.shape[1] * shape.pool[1]),
-            *(*shape.kernel, *shape.stride, shape.pool[1], shape.dilation),
+    def add_to(self, graph: Graph, values: Values, rows: int) -> Values:
+        """From float32[1, channels, rows, columns] to the same."""
+        weights = self.weights.transpose(3, 2, 1, 0)
+        sums = graph("Conv", values, weights, self.bias, **self._geometry(rows))
+        result = self._pooled(graph, graph("Relu", sums))
+        return graph("Add", result, values) if self.shape.residual else result
+
+    def add_in_integers(
+        self, graph: Graph, values: Values, rows: int, before: float, after: float
+    ) -> Values:
+        """As `add_to`, on uint8 whose 255 stands for `before` in the input and `after` in the
+        output. Clipping at zero is the rectifier."""
+        integers, steps = as_integers(self.weights)
+        old, new = (_step(before), _ZERO), (_step(after), _ZERO)
+        weights = integers.transpose(3, 2, 1, 0), steps, np.zeros(len(steps), np.int8)
+        bias = np.rint(self.bias / (old[0] * steps)).clip(-(2**30), 2**30).astype(np.int32)
+        sums = graph("QLinearConv", values, *old, *weights, *new, bias, **self._geometry(rows))
+        result = self._pooled(graph, sums)
+        if self.shape.residual:
+            return graph("QLinearAdd", result, *new, values, *old, *new, domain="com.microsoft")
+        return result
+
+    def _geometry(self, rows: int) -> dict[str, tuple[int, ...]]:
+        shape = self.shape
+        left, top = shape.padding(rows)
+        right = shape.dilation * (shape.kernel[0] - 1) + 1 - shape.stride[0] - left
+        bottom = 0 if shape.kernel[1] == rows else shape.kernel[1] - shape.stride[1] - top
+        return {
+            "pads": (top, left, max(bottom, 0), max(right, 0)),
+            "strides": shape.stride[::-1],
+            "dilations": (1, shape.dilation),
+        }
+
+    def _pooled(self, graph: Graph, values: Values) -> Values:
+        pool = self.shape.pool[::-1]
+        return (
+            values if pool == (1, 1) else graph("MaxPool", values, kernel_shape=pool, strides=pool)
         )
-        result = result[:kept, :, : shape.channels]
-        return np.add(result, values, out=result) if shape.residual else result
-
-    @cached_property
-    def _panels(self) -> tuple[Array, Array]:
-        """The weights of LANES output channels at a time, flat, and the bias to match."""
-        spare = (0, -self.shape.channels % LANES)
-        runs = self.weights.reshape(len(self.weights), -1, self.shape.channels)
-        matrix = np.vstack([np.pad(run, ((0, -len(run) % DEPTH), spare)) for run in runs])
-        # A vector that straddles two lines of the cache takes twice as long to load.
-        room = np.empty(matrix.size + LANES, np.float32)
-        panels = room[-room.ctypes.data // 4 % LANES :][: matrix.size]
-        panels[:] = matrix.reshape(len(matrix), -1, LANES).swapaxes(0, 1).ravel()
-        return panels, np.pad(self.bias, spare).astype(np.float32)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ConvolutionalMap:
+    rows: int
+    """Of the lines that it takes."""
     layers: tuple[Layer, ...]
+    context: Context | None = None
+    peaks: tuple[float, ...] = ()
+    """The largest output to expect of each of the first layers. Those then run in integers."""
 
     @property
     def columns_per_frame(self) -> int:
         return prod(layer.shape.stride[0] * layer.shape.pool[0] for layer in self.layers)
 
+    @property
+    def weight_count(self) -> int:
+        matrices = [layer.weights for layer in self.layers]
+        return sum(
+            m.size for m in (*matrices, *(self.context.weights.values() if self.context else ()))
+        )
+
     def __call__(self, ink: Array) -> Array:
         """From a normalised line, uint8[rows, columns], to float32[frames, features]."""
-        values = np.ascontiguousarray(ink.T, np.float32)[:, :, None] / np.float32(255)
-        for layer in self.layers:
-            values = layer(values)
-        return values.reshape(len(values), -1)
+        return self._program(np.ascontiguousarray(ink, np.float32)[None, None] / np.float32(255))
+
+    @cached_property
+    def _program(self) -> Program:
+        # A copy builds it, since pickle cannot follow a map and a program that hold each other.
+        return Program(replace(self).add_to, 1, 1, self.rows, "columns")
+
+    def add_to(self, graph: Graph, values: Values) -> Values:
+        rows, peaks = self.rows, (1.0, *self.peaks)
+        if self.peaks:
+            values = graph("QuantizeLinear", values, _step(peaks[0]), _ZERO)
+        for done, layer in enumerate(self.layers, 1):
+            if done <= len(self.peaks):
+                values = layer.add_in_integers(graph, values, rows, *peaks[done - 1 : done + 1])
+            else:
+                values = layer.add_to(graph, values, rows)
+            if done == len(self.peaks):
+                values = graph("DequantizeLinear", values, _step(peaks[-1]), _ZERO)
+            rows, channels = layer.shape.rows_after(rows), layer.shape.channels
+            if self.context and done == self.context.shape.after:
+                frames = graph("Transpose", graph.reshape(values, channels, -1))
+                frames = self.context.add_to(graph, frames, bool(self.peaks))
+                values = graph.reshape(graph("Transpose", frames), 1, channels, 1, -1)
+        return graph("Transpose", graph.reshape(values, channels, -1))
 
 
-@lean_kernel
-def _convolve(
-    padded: Array,
-    panels: Array,
-    bias: Array,
-    result: Array,
-    places: Array,
-    patch: Array,
-    column_size: int,
-    channels: int,
-    rows: int,
-    kernel_columns: int,
-    kernel_rows: int,
-    column_stride: int,
-    row_stride: int,
-    row_pool: int,
-    dilation: int,
-) -> None:
-    """Raise `result`, which starts at zero, to each sum: that both pools and rectifies.
-
-    The arrays are flat. places[x] is where in `result` the sums of column x go.
-    """
-    run, step = kernel_rows * channels, column_stride * column_size
-    for x in range(0, len(places) - POSITIONS, POSITIONS):
-        for y in range(rows):
-            # Inputs at fixed distances from each other take the fewest instructions to fetch.
-            blocks = 0
-            for tap in range(kernel_columns):
-                start = x * step + tap * dilation * column_size + y * row_stride * channels
-                for at in range(start, start + run, DEPTH):
-                    copy_block(padded, at, step, patch, blocks)
-                    blocks += 1
-            row = y // row_pool * len(bias)
-            for channel in range(0, len(bias), LANES):
-                tile = new_tile(bias, channel)
-                for block in range(blocks):
-                    at = (channel * blocks + block * LANES) * DEPTH
-                    tile = add_products(tile, patch, block, panels, at)
-                keep_larger(tile, result, row + channel, places, x)
+def _step(peak: float) -> Array:
+    return np.array(peak / _LEVELS, np.float32)

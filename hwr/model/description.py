@@ -32,7 +32,7 @@ def _size(emissions: Emissions) -> str:
         return f"{len(emissions.mixtures.means):,} densities"
     weights = emissions.classifier.weights.size
     if isinstance(emissions.features, ConvolutionalMap):
-        weights += sum(layer.weights.size for layer in emissions.features.layers)
+        weights += emissions.features.weight_count
     return f"{weights:,} weights"
 
 

@@ -23,7 +23,7 @@ from hwr.support.errors import InputError
 from hwr.support.files import PathLike
 from hwr.support.version import VERSION
 
-FORMAT, FORMAT_VERSION = "hwr model", 3
+FORMAT, FORMAT_VERSION = "hwr model", 4
 
 _CLUES_SINCE_FORMAT_1 = 4
 
@@ -31,13 +31,14 @@ _CLUES_SINCE_FORMAT_1 = 4
 def save_model(
     model: Model, path: PathLike, compact: bool = False, shared: Mapping[str, str] | None = None
 ) -> None:
-    """`compact` quantises the language models and halves the precision of convolutions.
+    """`compact` quantises the language models and halves the precision of the network.
 
     `shared` names, by code, the bundled files that hold language models in the model's place.
     """
     optical, arrays = pack_optical(model.optical)
     if compact:
-        arrays |= {n: a.astype(np.float16) for n, a in arrays.items() if n.startswith("layer")}
+        networks = (name for name in arrays if name.startswith(("layer", "context")))
+        arrays |= {name: arrays[name].astype(np.float16) for name in networks}
     languages: dict[str, Header] = {}
     for code, language in model.languages.items():
         languages[code] = {

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hwr.features.attention import Context, ContextShape
 from hwr.features.convolution import ConvolutionalMap, Layer, Shape
 from hwr.features.polynomial import expanded_size
 from hwr.features.windows import WindowPca, windows
@@ -37,6 +38,14 @@ def pack_optical(optical: OpticalModel) -> tuple[Header, Arrays]:
     header["layers"] = [layer.shape._asdict() for layer in emissions.features.layers]
     for index, layer in enumerate(emissions.features.layers):
         arrays |= {f"layer{index}_weights": layer.weights, f"layer{index}_bias": layer.bias}
+    header["peaks"] = emissions.features.peaks
+    if context := emissions.features.context:
+        header["context"] = context.shape._asdict()
+        for name, weights in context.weights.items():
+            arrays |= {
+                f"context_{name}_weights": weights,
+                f"context_{name}_bias": context.biases[name],
+            }
     return header, arrays
 
 
@@ -54,7 +63,7 @@ def _emissions(header: Header, arrays: Arrays, states: int) -> Emissions:
         return GaussianEmissions(pca, _mixtures(arrays, states, pca.components.shape[1]))
     features: PolynomialMap | ConvolutionalMap
     if name == "conv":
-        features = _convolutional_map(header["layers"], arrays)
+        features = _convolutional_map(header, arrays)
         size = features.layers[-1].shape.channels
     else:
         features = PolynomialMap(_pca(arrays), {"poly1": 1, "poly2": 2, "poly3": 3}[name])
@@ -88,9 +97,9 @@ def _mixtures(arrays: Arrays, states: int, size: int) -> Mixtures:
     return Mixtures(means, _floats(arrays["log_weights"], first[-1]), first, variance)
 
 
-def _convolutional_map(shapes: list[Header], arrays: Arrays) -> ConvolutionalMap:
-    layers, channels, rows = [], 1, ROWS
-    for index, entry in enumerate(shapes):
+def _convolutional_map(header: Header, arrays: Arrays) -> ConvolutionalMap:
+    layers, channels, rows, context = [], 1, ROWS, None
+    for index, entry in enumerate(header["layers"]):
         fields: Header = {k: tuple(v) if isinstance(v, list) else v for k, v in entry.items()}
         shape = Shape(**fields)
         (width, height), steps = shape.kernel, (*shape.stride, *shape.pool)
@@ -108,11 +117,28 @@ def _convolutional_map(shapes: list[Header], arrays: Arrays) -> ConvolutionalMap
         weights = _floats(arrays[f"layer{index}_weights"], width, height, channels, shape.channels)
         layers.append(Layer(shape, weights, _floats(arrays[f"layer{index}_bias"], shape.channels)))
         channels, rows = shape.channels, shape.rows_after(rows)
-    features = ConvolutionalMap(tuple(layers))
+        if "context" in header and header["context"]["after"] == len(layers) and rows == 1:
+            context = _context(ContextShape(**header["context"]), channels, arrays)
+    require(context or "context" not in header, "the context has no place among the layers")
+    peaks = tuple(map(float, header.get("peaks", ())))
+    require(len(peaks) <= (context.shape.after if context else len(layers)), "peaks are too many")
+    require(all(1e-6 < peak < 1e6 for peak in peaks), "a peak is impossible")
+    features = ConvolutionalMap(ROWS, tuple(layers), context, peaks)
     require(
         rows == 1 and COLUMN_MULTIPLE % features.columns_per_frame == 0, "the layers do not fit"
     )
     return features
+
+
+def _context(shape: ContextShape, channels: int, arrays: Arrays) -> Context:
+    is_sound = _counts(shape.group, shape.depth, shape.heads, shape.taps) and shape.taps % 2
+    require(is_sound and shape.width > 0 and shape.width % shape.heads == 0, "the context is odd")
+    sizes = dict(shape.sizes(channels))
+    return Context(
+        shape,
+        {name: _floats(arrays[f"context_{name}_weights"], *size) for name, size in sizes.items()},
+        {name: _floats(arrays[f"context_{name}_bias"], size[1]) for name, size in sizes.items()},
+    )
 
 
 def _floats(array: Array, *shape: int) -> Array:

@@ -64,7 +64,7 @@ def _cache_folder() -> str:
     """
     sources = map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py")))
     # This file has the words too.
-    kernels = (text for text in sources if b"support.jit import" in text or b"@intrinsic" in text)
+    kernels = (text for text in sources if b"support.jit import" in text)
     key = hashlib.sha256(b"".join(kernels))
     folder = Path(numba.config.CACHE_DIR or user_cache_path("hwr", False), key.hexdigest()[:16])
     try:

@@ -7,7 +7,6 @@ import numpy as np
 
 from hwr.imaging.augmentation import augment
 from hwr.support.arrays import Array
-from hwr.support.storage import Ragged
 
 _WIDTH_STEP = 32
 """Few distinct shapes let the convolution library reuse its plans."""
@@ -50,7 +49,7 @@ def plan_epoch(
     return [plans[index] for index in rng.permutation(len(plans))]
 
 
-def make_batch(inks: Ragged | Sequence[Array], plan: Plan, strength: float) -> Batch:
+def make_batch(inks: Sequence[Array], plan: Plan, strength: float) -> Batch:
     """`inks` are uint8[columns, rows]."""
     rng = np.random.default_rng(plan.seed)
     batch = np.zeros((len(plan.lines), inks[0].shape[1], plan.columns), np.uint8)

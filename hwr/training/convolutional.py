@@ -46,20 +46,21 @@ def fresh_training_set(job: Job) -> TrainingSet:
 
 def train_network(job: Job) -> OpticalModel:
     columns, options = len(job.samples.inks.rows), job.options
-    return follow(job, fresh_training_set(job), fresh_schedule(columns, options.epochs))
+    return fit(job, fresh_training_set(job), fresh_schedule(columns, options.epochs))
 
 
 def adapt_network(
     job: Job, topology: Topology, emissions: HybridEmissions, bounds: list[Array] | None
 ) -> OpticalModel:
     assert isinstance(emissions.features, ConvolutionalMap)
-    shapes = tuple(layer.shape for layer in emissions.features.layers)
-    schedule = adaptation_schedule(len(job.samples.inks.rows), shapes, job.options.epochs)
+    schedule = adaptation_schedule(
+        len(job.samples.inks.rows), emissions.features, job.options.epochs
+    )
     data = TrainingSet(topology, job.samples.inks, job.samples.units(topology.alphabet), bounds)
-    return follow(job, data, schedule, emissions)
+    return fit(job, data, schedule, emissions)
 
 
-def follow(
+def fit(
     job: Job, data: TrainingSet, schedule: Schedule, start: HybridEmissions | None = None
 ) -> OpticalModel:
     from hwr.training.neural.trainer import Trainer

@@ -1,12 +1,13 @@
 """What a network is trained on, what shape it has, and for how long it learns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from hwr.features.convolution import Shape
+from hwr.features.attention import ContextShape
+from hwr.features.convolution import ConvolutionalMap, Shape
 from hwr.hmm.topology import Topology
 from hwr.support.arrays import Array
 from hwr.support.storage import Ragged
@@ -37,6 +38,13 @@ _ADAPTATION = (
 as a new one would, for as many epochs as fit in twenty minutes of one core."""
 
 
+class TrainingLine(NamedTuple):
+    ink: Array
+    """uint8[columns, rows]."""
+    units: Array
+    bounds: Array | None = None
+
+
 class TrainingSet(NamedTuple):
     topology: Topology
     inks: Ragged
@@ -46,6 +54,15 @@ class TrainingSet(NamedTuple):
     """Each unit's columns by the Gaussian baseline, for a network that cannot yet align."""
     visits: Array | None = None
     """How often each line is seen in an epoch, on average. By default, once."""
+    fresh: Callable[[int], Sequence[TrainingLine]] | None = None
+    """Makes further lines, which are seen in one epoch only."""
+
+    def epoch(self, number: int) -> list[TrainingLine]:
+        own = (
+            TrainingLine(self.inks[n], self.units[n], self.bounds[n] if self.bounds else None)
+            for n in self.lines_of_epoch(number)
+        )
+        return [*own, *(self.fresh(number) if self.fresh else ())]
 
     def lines_of_epoch(self, epoch: int) -> Array:
         """Each line's turns are evenly spaced, so that none comes twice before its time."""
@@ -70,6 +87,10 @@ class Schedule:
     sequence_weight: float = 0.7
     falling_share: float = 0.8
     """Over which the rate falls. A stage that others will go on from needs next to none."""
+    context: ContextShape | None = None
+    frozen_layers: int = 0
+    """The first layers see only strokes. Leaving them as they are saves much time."""
+    freezes_context: bool = False
 
     def rate_at(self, done: float) -> float:
         """A short rise, a plateau, and a fall to nothing."""
@@ -83,11 +104,19 @@ def fresh_schedule(columns: int, epochs: int | None) -> Schedule:
     return Schedule(epochs, NETWORK, _batch_columns(share))
 
 
-def adaptation_schedule(columns: int, shapes: tuple[Shape, ...], epochs: int | None) -> Schedule:
+def adaptation_schedule(columns: int, start: ConvolutionalMap, epochs: int | None) -> Schedule:
     share = columns / _IAM_COLUMNS
     shares, *choices = np.transpose(_ADAPTATION)
     usual, rate, dropout = (float(np.interp(np.log(share), np.log(shares), c)) for c in choices)
-    return Schedule(epochs or round(usual), shapes, _batch_columns(share), rate, dropout=dropout)
+    return Schedule(
+        epochs or round(usual),
+        tuple(layer.shape for layer in start.layers),
+        _batch_columns(share),
+        rate,
+        dropout=dropout,
+        context=start.context.shape if start.context else None,
+        freezes_context=True,
+    )
 
 
 def _batch_columns(share: float) -> int:

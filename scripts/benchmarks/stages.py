@@ -3,8 +3,8 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial, reduce
 from math import prod
 from pathlib import Path
 from typing import TypeVar
@@ -15,7 +15,7 @@ import numpy as np
 
 from hwr.decoder.outlook import look_out
 from hwr.document.page import Page
-from hwr.features.convolution import Layer, Shape
+from hwr.features.convolution import ConvolutionalMap, Layer
 from hwr.imaging.loading import load_image, load_scan
 from hwr.model.file import load_model
 from hwr.recognition.cutting import Cutter
@@ -23,6 +23,7 @@ from hwr.recognition.lines import prepare_lines
 from hwr.recognition.reader import Reader
 from hwr.recognition.scoring import ScoredLine
 from hwr.recognition.transcribing import transcription
+from hwr.segmenting.learned.network import LayoutNetwork, through
 from hwr.support.arrays import Array
 
 Result = TypeVar("Result")
@@ -68,24 +69,44 @@ class Profile:
     @contextmanager
     def _multiplying(self, stage: str) -> Iterator[None]:
         """The limit is the time of the layers' products at the rate of one large matrix product."""
-        products, apply = [], Layer.__call__
+        products: list[float] = []
 
-        def counted(layer: Layer, values: Array) -> Array:
-            result = apply(layer, values)
-            products.append(layer.weights.size * prod(result.shape[:2] + layer.shape.pool))
-            return result
+        def counted(network: type) -> AbstractContextManager[object]:
+            apply = network.__call__
 
-        with patch.object(Layer, "__call__", counted):
+            def call(own: ConvolutionalMap | LayoutNetwork, pixels: Array) -> object:
+                products.append(_products(own, *pixels.shape))
+                return apply(own, pixels)
+
+            return patch.object(network, "__call__", call)
+
+        with counted(ConvolutionalMap), counted(LayoutNetwork):
             yield
         self.least[stage] += sum(products) * _seconds_of_a_product()
 
 
+def _products(network: ConvolutionalMap | LayoutNetwork, rows: int, columns: int) -> float:
+    counts = []
+
+    def size_after(layer: Layer, size: tuple[int, float]) -> tuple[int, float]:
+        shape = layer.shape
+        after = shape.rows_after(size[0]), size[1] / shape.stride[0] / shape.pool[0]
+        counts.append(layer.weights.size * prod(after + shape.pool))
+        return after
+
+    steps = [partial(size_after, layer) for layer in network.layers]
+    if isinstance(network, LayoutNetwork):
+        through(steps, lambda _, fine: fine, (rows, columns))
+        return sum(counts)
+    _, frames = reduce(lambda size, step: step(size), steps, (rows, columns))
+    if context := network.context:
+        counts += [frames / context.shape.group * m.size for m in context.weights.values()]
+    return sum(counts)
+
+
 def _seconds_of_a_product() -> float:
-    """In a large matrix product, by BLAS or by our own kernel, whichever is faster here."""
-    side = len(_SQUARE)
-    ours = Layer(Shape(side, (1, 1)), _SQUARE[None, None], _SQUARE[0])
-    ways = partial(np.matmul, _SQUARE, _SQUARE), partial(ours, _SQUARE[:, None])
-    return min(_seconds(way) for way in ways * 3) / side**3
+    """Of floats, in a large matrix product."""
+    return min(_seconds(np.matmul, _SQUARE, _SQUARE) for _ in range(3)) / len(_SQUARE) ** 3
 
 
 def _seconds(work: Callable[..., object], *arguments: object) -> float:

@@ -17,7 +17,7 @@ from hwr.model.file import load_model
 from hwr.model.model import Model
 from hwr.scoring.errors import error_rates
 from hwr.training.checkpoints import Checkpoints
-from hwr.training.convolutional import follow, fresh_training_set
+from hwr.training.convolutional import fit, fresh_training_set
 from hwr.training.devset import DevSet
 from hwr.training.job import Job, Options
 from hwr.training.samples import Samples, Survey, read_samples, some_runs
@@ -44,7 +44,7 @@ def retrained(
             lengths = (1, *[3] * (len(data.topology.alphabet) - 1))
             data = data._replace(topology=replace(data.topology, lengths=lengths))
         schedule = replace(fresh_schedule(len(samples.inks.rows), options.epochs), **TRAINING[name])
-        return replace(model, optical=follow(job, data, schedule))
+        return replace(model, optical=fit(job, data, schedule))
 
 
 def measure(name: str, model: Model, heldout: Samples, jobs: int | None) -> str:

@@ -24,7 +24,7 @@ from hwr.model.packing import pack_optical, unpack_optical
 from hwr.support.archive import read_archive, write_archive
 from hwr.training.adaptation import extend_alphabet
 from hwr.training.checkpoints import Checkpoints
-from hwr.training.convolutional import follow, fresh_training_set
+from hwr.training.convolutional import fit, fresh_training_set
 from hwr.training.frames import spread_over
 from hwr.training.job import Job, Options
 from hwr.training.samples import Samples, joined
@@ -114,9 +114,9 @@ def network(
         topology, emissions = extend_alphabet(start.topology, start.emissions, convention.ALPHABET)
         units, visits = samples.units(topology.alphabet), _visits(samples, stage.shares)
         lines = TrainingSet(topology, samples.inks, units, None, visits)
-        optical = follow(job, lines, stage.schedule, emissions)
+        optical = fit(job, lines, stage.schedule, emissions)
     else:
-        optical = follow(job, fresh_training_set(job), stage.schedule)
+        optical = fit(job, fresh_training_set(job), stage.schedule)
     header, arrays = pack_optical(optical)
     if start and stage.is_averaged:
         arrays = {key: (arrays[key] + old) / 2 for key, old in pack_optical(start)[1].items()}

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from hwr.features.attention import ContextShape
 from hwr.features.convolution import Shape
 from hwr.hmm.alignment import occupancy
 from hwr.hmm.denominator import free_occupancy, unit_bigram
@@ -11,14 +12,19 @@ from hwr.training.schedule import NETWORK
 POOLED = (Shape(4, (3, 3), pool=(2, 2)), Shape(6, (3, 3), (1, 2), (2, 2)), Shape(8, (3, 4)))
 
 
-@pytest.mark.parametrize("shapes", [NETWORK, POOLED])
-def test_numpy_and_a_restored_network_give_pytorchs_scores(torch, shapes, monkeypatch):
+@pytest.mark.parametrize(
+    ("shapes", "context"),
+    [(NETWORK, None), (POOLED, None), (NETWORK, ContextShape(7, 7, 32, 2, 4, 48))],
+)
+def test_an_exported_and_a_restored_network_give_pytorchs_scores(
+    torch, shapes, context, monkeypatch
+):
     from hwr.training.neural.network import Network
 
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict, raising=False)  # No bfloat16.
     torch.manual_seed(0)
     inks = torch.randint(256, (1, 32, 1200), dtype=torch.uint8)
-    network = Network(shapes, 9)
+    network = Network(shapes, 9, context=context)
     for parameter in network.parameters():
         parameter.data += 0.05 * torch.randn_like(parameter)
     network(inks)  # Moves the running means off zero.
@@ -27,7 +33,7 @@ def test_numpy_and_a_restored_network_give_pytorchs_scores(torch, shapes, monkey
     ours = classifier.log_posteriors(features(inks[0].numpy()))
     np.testing.assert_allclose(ours, expected, rtol=1e-3, atol=1e-3)
 
-    restored = Network(shapes, 9)
+    restored = Network(shapes, 9, context=context)
     restored.restore(features, classifier, inks)
     np.testing.assert_allclose(restored(inks)[0].detach(), expected, rtol=1e-3, atol=1e-3)
 

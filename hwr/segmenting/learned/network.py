@@ -1,12 +1,14 @@
-"""The finder's network, a U-Net in NumPy, and its file."""
+"""The finder's network, a U-Net, and its file."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from hwr.features.convolution import Layer, Shape
+from hwr.features.graph import Graph, Program
 from hwr.support.archive import read_archive, write_archive
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
@@ -19,6 +21,7 @@ FORMAT, FORMAT_VERSION = "hwr line finder", 1
 LINE_HEIGHT = 16
 """In pixels, of the pages that the network is shown."""
 SIDE_MULTIPLE = 32
+_LEAST_SIDE = 4 * SIDE_MULTIPLE
 LINE_STEP, ZONE_STEP = 2, 4
 """Pixels of the page for one of the maps of lines, and of zones."""
 LEVEL, UPWARDS, DOWNWARDS, ENDS = range(LINE_MAPS := 4)
@@ -50,9 +53,14 @@ class Maps(NamedTuple):
 
 
 def through(
-    layers: Sequence[Callable[[Values], Any]], doubled: Callable[[Values], Any], values: Values
+    layers: Sequence[Callable[[Values], Any]],
+    merged: Callable[[Values, Values], Any],
+    values: Values,
 ) -> Values:
-    """The way through the layers of `SHAPES`, for NumPy and PyTorch alike."""
+    """The way through the layers of `SHAPES`, for ONNX and PyTorch alike.
+
+    `merged` doubles the size of a coarse map, and adds a fine one.
+    """
     steps, finer = iter(layers), []
     values = next(steps)(values)
     for _ in _WIDTHS:
@@ -61,7 +69,7 @@ def through(
         finer.append(values)
     values = next(steps)(values)
     for skipped in finer[-2::-1]:
-        values = doubled(next(steps)(values)) + skipped
+        values = merged(next(steps)(values), skipped)
         values = next(steps)(values)
     return next(steps)(values)
 
@@ -82,19 +90,30 @@ class LayoutNetwork:
 
     def __call__(self, grey: Array) -> Maps:
         """The maps may reach a little beyond uint8[H, W]."""
-        # A layer whose input is only as tall as its kernel would not pad it.
-        padding = [(0, max(-side % SIDE_MULTIPLE, 4 * SIDE_MULTIPLE - side)) for side in grey.shape]
-        values = np.ascontiguousarray(np.pad(darkness_levels(grey)[grey], padding).T)[:, :, None]
-        features = through(self.layers, lambda v: v.repeat(2, axis=0).repeat(2, axis=1), values)
-        columns, rows, _ = features.shape
-        sums = features.reshape(columns * rows, -1) @ self.weights + self.bias
-        sums = sums.reshape(columns, rows, OUTPUTS).transpose(1, 0, 2)
+        padding = [(0, max(-side % SIDE_MULTIPLE, _LEAST_SIDE - side)) for side in grey.shape]
+        sums = self._program(np.pad(darkness_levels(grey)[grey], padding)[None, None])[0]
+        rows, columns, _ = sums.shape
         lines = sums[..., : 4 * LINE_MAPS].reshape(rows, columns, 2, 2, LINE_MAPS)
         lines = lines.transpose(0, 2, 1, 3, 4).reshape(2 * rows, 2 * columns, LINE_MAPS)
         zones = np.exp(sums[..., 4 * LINE_MAPS : -1].clip(-30, 30))
         return Maps(
             0.5 + 0.5 * np.tanh(lines / 2), zones / zones.sum(axis=2, keepdims=True), sums[..., -1]
         )
+
+    @cached_property
+    def _program(self) -> Program:
+        return Program(replace(self)._add_to, 1, 1, "rows", "columns")
+
+    def _add_to(self, graph: Graph, darkness: str) -> str:
+        def merged(coarse: str, fine: str) -> str:
+            factors = np.array([1, 1, 2, 2], np.float32)
+            where = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+            return graph("Add", graph("Resize", coarse, "", factors, **where), fine)
+
+        layers = [partial(layer.add_to, graph, rows=_LEAST_SIDE) for layer in self.layers]
+        features = through(layers, merged, darkness)
+        sums = graph("Conv", features, self.weights.T[:, :, None, None], self.bias)
+        return graph("Transpose", sums, perm=(0, 2, 3, 1))
 
     def save(self, path: PathLike) -> None:
         arrays = {"weights": self.weights, "bias": self.bias}

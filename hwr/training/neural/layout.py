@@ -13,8 +13,9 @@ from hwr.support.progress import progress
 from hwr.support.threads import single_threaded_libraries
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.layout_examples import SIDE, UNKNOWN_ZONE, Cutting
-from hwr.training.neural.network import Block, as_array, fast_precision
+from hwr.training.neural.network import Block
 from hwr.training.neural.optimizer import Optimizer
+from hwr.training.neural.tensors import as_array, fast_precision
 from hwr.training.neural.trainer import keep_freed_memory
 
 Draw = Callable[[np.random.Generator], Cutting]
@@ -36,7 +37,7 @@ class _Network(nn.Module):
 
     def forward(self, darkness: Tensor) -> Tensor:
         with fast_precision(darkness):
-            features = through(list(self.blocks), _doubled, darkness[..., None])
+            features = through(list(self.blocks), _merged, darkness[..., None])
         return self.output(features.float())
 
     @torch.no_grad()
@@ -46,7 +47,7 @@ class _Network(nn.Module):
             return self.blocks[index](values)
 
         self.eval()
-        through([partial(restored, i) for i in range(len(SHAPES))], _doubled, darkness[..., None])
+        through([partial(restored, i) for i in range(len(SHAPES))], _merged, darkness[..., None])
         self.output.weight.copy_(torch.tensor(start.weights.T))
         self.output.bias.copy_(torch.tensor(start.bias))
 
@@ -56,8 +57,9 @@ class _Network(nn.Module):
         return LayoutNetwork(layers, as_array(self.output.weight.T), as_array(self.output.bias))
 
 
-def _doubled(values: Tensor) -> Tensor:
-    return functional.interpolate(values.permute(0, 3, 1, 2), scale_factor=2).permute(0, 2, 3, 1)
+def _merged(coarse: Tensor, fine: Tensor) -> Tensor:
+    doubled = functional.interpolate(coarse.permute(0, 3, 1, 2), scale_factor=2)
+    return doubled.permute(0, 2, 3, 1) + fine
 
 
 def train_layout_network(

@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from hwr.features.attention import ContextShape
 from hwr.features.convolution import ConvolutionalMap, Layer, Shape
 from hwr.imaging.normalization import ROWS
 from hwr.loglinear.model import LogLinear
+from hwr.training.neural.attention import Transformer
+from hwr.training.neural.tensors import as_array, fast_precision
+
+_ONE_CLIPPED_IN = 100_000
 
 
 class Block(nn.Module):
@@ -65,50 +69,71 @@ class Block(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, shapes: Sequence[Shape], state_count: int, dropout: float = 0.0) -> None:
+    def __init__(
+        self,
+        shapes: Sequence[Shape],
+        state_count: int,
+        dropout: float = 0.0,
+        context: ContextShape | None = None,
+    ) -> None:
         super().__init__()
         self.blocks, self.dropout = nn.Sequential(), nn.Dropout(dropout)
         channels, rows = 1, ROWS
         for shape in shapes:
             self.blocks.append(Block(shape, channels, rows))
             channels, rows = shape.channels, shape.rows_after(rows)
+        self.context = context and Transformer(context, shapes[context.after - 1].channels)
         self.output = nn.Linear(channels, state_count)
         nn.init.zeros_(self.output.weight)
         self.to(memory_format=torch.channels_last)
 
+    def stages(self) -> list[nn.Module]:
+        """The parts of the feature map, in the order in which they run."""
+        stages = list(self.blocks)
+        if self.context:
+            stages.insert(self.context.shape.after, self.context)
+        return stages
+
     def forward(self, inks: Tensor) -> Tensor:
         """From uint8[lines, rows, columns] to log p(s|x) as [lines, frames, states]."""
+        values = _as_input(inks)
         with fast_precision(inks):
-            features = self.blocks(_as_input(inks))
-        return self.output(self.dropout(features.float())).squeeze(1).log_softmax(dim=-1)
+            for stage in self.stages():
+                values = stage(values)
+        return self.output(self.dropout(values.float())).squeeze(1).log_softmax(dim=-1)
 
     @torch.no_grad()
     def export(self) -> tuple[ConvolutionalMap, LogLinear]:
         classifier = LogLinear(as_array(self.output.weight.T), as_array(self.output.bias))
-        return ConvolutionalMap(tuple(block.export() for block in self.blocks)), classifier
+        layers = tuple(block.export() for block in self.blocks)
+        return ConvolutionalMap(ROWS, layers, self.context and self.context.export()), classifier
+
+    @torch.no_grad()
+    def peaks(self, inks: Tensor) -> tuple[float, ...]:
+        """For `ConvolutionalMap.peaks`: what the layers before the context give for `inks`."""
+        self.eval()
+        values, peaks = _as_input(inks), []
+        for block in self.blocks[: self.context.shape.after if self.context else None]:
+            values = block(values)
+            # Clipping the rarest values leaves finer steps for all the others.
+            highest = values.flatten().topk(values.numel() // _ONE_CLIPPED_IN + 1).values
+            peaks.append(max(float(highest[-1]), 1e-3))
+        return tuple(peaks)
 
     @torch.no_grad()
     def restore(self, features: ConvolutionalMap, classifier: LogLinear, inks: Tensor) -> None:
         """Take over an exported network. `inks` are examples of the lines it will be trained on."""
         self.eval()
-        values = _as_input(inks)
-        for block, layer in zip(self.blocks, features.layers, strict=True):
-            block.restore(layer, values)
-            values = block(values)
+        if self.context and features.context:
+            self.context.restore(features.context)
+        values, layers = _as_input(inks), iter(features.layers)
+        for stage in self.stages():
+            if isinstance(stage, Block):
+                stage.restore(next(layers), values)
+            values = stage(values)
         self.output.weight.copy_(torch.tensor(classifier.weights.T))
         self.output.bias.copy_(torch.tensor(classifier.bias))
 
 
-def fast_precision(values: Tensor) -> torch.autocast:
-    """bfloat16 on a processor that has it built in, where it halves the time of training."""
-    capabilities: dict = getattr(torch.cpu, "get_capabilities", dict)()
-    is_fast = values.is_cpu and capabilities.get("avx512_bf16", False)
-    return torch.autocast("cpu", torch.bfloat16, enabled=is_fast)
-
-
 def _as_input(inks: Tensor) -> Tensor:
     return inks[..., None] / 255
-
-
-def as_array(tensor: Tensor) -> np.ndarray:
-    return np.array(tensor.detach().cpu().numpy(), np.float32, order="C")

@@ -1,4 +1,4 @@
-"""Gradient descent with whitened steps for the convolutions, and Adam for the rest."""
+"""Gradient descent with whitened steps for the matrices, and Adam for the rest."""
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +9,7 @@ _ADAM_RATE = 0.2
 
 
 class Optimizer:
-    """Each convolution moves along its momentum with all singular values set to about one.
+    """Each matrix moves along its momentum with all singular values set to about one.
 
     This is Muon (Jordan et al. 2024). PyTorch's own works in bfloat16, which is slow on most
     processors, and takes no four-dimensional weights.
@@ -17,9 +17,12 @@ class Optimizer:
 
     def __init__(self, network: nn.Module, weight_decay: float) -> None:
         self.network, self.weight_decay = network, weight_decay
-        self.filters = [block.convolution.weight for block in network.blocks[1:]]
+        matrices = [block.convolution.weight for block in network.blocks[1:]]
+        matrices += network.context.matrices() if getattr(network, "context", None) else []
+        self.filters = [weights for weights in matrices if weights.requires_grad]
         self.momenta = [torch.zeros_like(weights) for weights in self.filters]
-        rest = [p for p in network.parameters() if not any(p is f for f in self.filters)]
+        learned = (p for p in network.parameters() if p.requires_grad)
+        rest = [p for p in learned if not any(p is f for f in self.filters)]
         self.adam = torch.optim.AdamW(
             rest, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True
         )
@@ -56,7 +59,10 @@ class Optimizer:
 
 
 def _as_matrix(weights: Tensor) -> Tensor:
-    """A view [output channels, the rest] of weights stored with their channels last."""
+    """A view [output channels, the rest] of a convolution that is stored with its channels last,
+    or one of a matrix with its shorter side first."""
+    if weights.dim() == 2:
+        return weights.T if len(weights) > weights.shape[1] else weights
     return weights.permute(0, 2, 3, 1).view(len(weights), -1)
 
 

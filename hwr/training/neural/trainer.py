@@ -2,8 +2,9 @@
 
 import ctypes
 import platform
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,10 +20,10 @@ from hwr.training.batches import Batch, Plan, make_batch, plan_epoch
 from hwr.training.mmi import LatticeFreeMmi, LineGradient, cross_entropy
 from hwr.training.neural.network import Network
 from hwr.training.neural.optimizer import Optimizer
-from hwr.training.schedule import Schedule, TrainingSet
+from hwr.training.schedule import Schedule, TrainingLine, TrainingSet
 
 _PRIOR_MEMORY = 0.995
-_EXAMPLE_LINES = 64
+_EXAMPLE_LINES, _EXAMPLE_COLUMNS = 64, 512
 
 
 def has_cuda() -> bool:
@@ -56,14 +57,16 @@ class Trainer:
         keep_freed_memory()
         states = data.topology.state_count
         torch.manual_seed(seed)
-        self.network = Network(schedule.shapes, states, schedule.dropout)
+        self.network = Network(schedule.shapes, states, schedule.dropout, schedule.context)
         self.prior = np.full(states, 1 / states)
         if start is not None:
             assert isinstance(start.features, ConvolutionalMap)
-            examples = torch.from_numpy(self._examples())
-            self.network.restore(start.features, start.classifier, examples)
+            self.network.restore(start.features, start.classifier, self._examples())
             self.prior = np.exp(start.log_prior.astype(float))
         self.network.to(device)
+        self.network.blocks[: schedule.frozen_layers].requires_grad_(False)
+        if self.network.context and schedule.freezes_context:
+            self.network.context.requires_grad_(False)
         self.optimizer = Optimizer(self.network, schedule.weight_decay)
         bigram = unit_bigram(data.units, len(data.topology.alphabet))
         self.mmi = LatticeFreeMmi(data.topology, bigram, schedule.sequence_weight)
@@ -78,54 +81,62 @@ class Trainer:
         torch.set_num_threads(self.jobs)
         torch.manual_seed(self.seed * 100_003 + epoch)
         self.network.train()
-        plans = self._plan(epoch)
+        self.network.blocks[: schedule.frozen_layers].eval()
         with single_threaded_libraries(), ThreadPoolExecutor(self.jobs) as pool:
-            for number, batch in enumerate(self._batches(plans, pool)):
+            lines = self.data.epoch(epoch)
+            plans = self._plan(lines, epoch)
+            for number, batch in enumerate(self._batches(lines, plans, pool)):
                 done = (epoch + (number + 1) / len(plans)) / schedule.epochs
-                guided = self.data.bounds is not None and done <= schedule.guided_share
-                loss = self._step(batch, schedule.rate_at(done), guided, pool)
+                own = [lines[index] for index in batch.lines]
+                loss = self._step(batch, own, done, pool)
                 on_progress(1 / len(plans), loss)
         self.epochs_done += 1
 
-    def _plan(self, epoch: int) -> list[Plan]:
-        lines, schedule = self.data.lines_of_epoch(epoch), self.schedule
+    def _plan(self, lines: Sequence[TrainingLine], epoch: int) -> list[Plan]:
         # Stretching must leave every letter a frame and a half.
-        least = 1.5 * COLUMN_MULTIPLE * np.array([len(self.data.units[line]) for line in lines])
-        rng = np.random.default_rng([self.seed, epoch])
-        widths = np.diff(self.data.inks.starts)[lines]
-        plans = plan_epoch(widths, least, schedule.batch_columns, rng, schedule.augmentation)
-        return [plan._replace(lines=lines[plan.lines]) for plan in plans]
+        least = 1.5 * COLUMN_MULTIPLE * np.array([len(line.units) for line in lines])
+        rng, schedule = np.random.default_rng([self.seed, epoch]), self.schedule
+        widths = np.array([len(line.ink) for line in lines])
+        return plan_epoch(widths, least, schedule.batch_columns, rng, schedule.augmentation)
 
-    def _batches(self, plans: list[Plan], pool: ThreadPoolExecutor) -> Iterator[Batch]:
-        make = partial(make_batch, self.data.inks, strength=self.schedule.augmentation)
+    def _batches(
+        self, lines: Sequence[TrainingLine], plans: list[Plan], pool: ThreadPoolExecutor
+    ) -> Iterator[Batch]:
+        inks = [line.ink for line in lines]
+        make = partial(make_batch, inks, strength=self.schedule.augmentation)
         # In bursts, because on few cores this work and PyTorch's threads would stall each other.
         burst = 8 * self.jobs
         for start in range(0, len(plans), burst):
             yield from list(pool.map(make, plans[start : start + burst]))
 
-    def _examples(self) -> Array:
+    def _examples(self) -> torch.Tensor:
+        """Stretches of many lines, as uint8[lines, rows, columns]."""
         lines = np.random.default_rng(self.seed).choice(len(self.data.inks), _EXAMPLE_LINES)
-        return np.concatenate([self.data.inks[line] for line in lines]).T[None].copy()
+        joined = np.concatenate([self.data.inks[line] for line in lines])
+        width = min(len(joined), _EXAMPLE_COLUMNS)
+        stretches = joined[: len(joined) // width * width].reshape(-1, width, joined.shape[1])
+        return torch.from_numpy(stretches.swapaxes(1, 2).copy())
 
-    def _step(self, batch: Batch, rate: float, guided: bool, pool: ThreadPoolExecutor) -> float:
+    def _step(
+        self, batch: Batch, lines: Sequence[TrainingLine], done: float, pool: ThreadPoolExecutor
+    ) -> float:
         output = self.network(torch.from_numpy(batch.inks).to(self.device))
         log_posteriors, log_prior = output.detach().cpu().numpy(), self.log_prior
-        data = self.data
 
         def differentiate(index: int) -> LineGradient:
-            line = batch.lines[index]
-            if guided and data.bounds is not None:
+            _, units, bounds = lines[index]
+            if bounds is not None and done <= self.schedule.guided_share:
                 middles = batch.origins[index].reshape(-1, COLUMN_MULTIPLE).mean(axis=1)
-                labels = data.topology.divide_evenly(data.units[line], data.bounds[line], middles)
+                labels = self.data.topology.divide_evenly(units, bounds, middles)
                 return cross_entropy(log_posteriors[index], labels)
-            return self.mmi(log_posteriors[index], log_prior, data.units[line])
+            return self.mmi(log_posteriors[index], log_prior, units)
 
         results = list(pool.map(differentiate, range(len(batch.lines))))
         gradient = np.stack([result.gradient for result in results])
         # Divided by the usual size, so that a small batch takes no larger share than its due.
         usual_frames = self.schedule.batch_columns / COLUMN_MULTIPLE
         output.backward(torch.from_numpy(gradient).to(self.device) / -usual_frames)
-        self.optimizer.step(rate)
+        self.optimizer.step(self.schedule.rate_at(done))
 
         counts = np.sum([result.occupancy for result in results], axis=0)
         frames = max(float(counts.sum()), 1.0)
@@ -134,7 +145,8 @@ class Trainer:
 
     def export(self) -> HybridEmissions:
         features, classifier = self.network.export()
-        return HybridEmissions(features, classifier, self.log_prior)
+        peaks = self.network.peaks(self._examples().to(self.device))
+        return HybridEmissions(replace(features, peaks=peaks), classifier, self.log_prior)
 
     def state(self) -> dict[str, Array]:
         tensors = self.network.state_dict() | self.optimizer.state()

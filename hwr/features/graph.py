@@ -1,0 +1,104 @@
+"""Networks as graphs of ONNX operators, which ONNX Runtime runs. Decoding needs no PyTorch."""
+
+import os
+import threading
+from collections.abc import Callable
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from hwr.support.arrays import Array
+
+Values = str
+"""The name of a tensor in a graph."""
+
+_OPSET, _IR_VERSION = 17, 8
+_LARGEST_WEIGHT = 63
+"""Without VNNI, x86 adds two products in 16 bits. Seven bits keep that sum from saturating."""
+
+
+class Graph:
+    """Collects operators, from one float32 input."""
+
+    INPUT = "input"
+
+    def __init__(self) -> None:
+        self.nodes: list[tuple[str, list[Values], Values, dict[str, Any]]] = []
+        self.constants: dict[Values, Array] = {}
+        self._names = (f"v{number}" for number in count())
+
+    def __call__(self, operator: str, *inputs: Values | Array, **attributes: Any) -> Values:
+        """Add an operator, and name its result. Arrays among the inputs become constants."""
+        names = [part if isinstance(part, str) else self._constant(part) for part in inputs]
+        self.nodes.append((operator, names, result := next(self._names), attributes))
+        return result
+
+    def reshape(self, values: Values, *shape: int) -> Values:
+        return self("Reshape", values, np.array(shape, np.int64))
+
+    def affine(self, values: Values, weights: Array, bias: Array, in_integers: bool) -> Values:
+        """values[…, D] · weights[D, C] + bias[C]. Integers are scaled to each line's own range."""
+        if not in_integers:
+            return self("Add", self("MatMul", values, weights), bias)
+        integers, steps = as_integers(weights)
+        return self(
+            "DynamicQuantizeMatMul", values, integers, steps, "", bias, domain="com.microsoft"
+        )
+
+    def _constant(self, array: Array) -> Values:
+        self.constants[name := next(self._names)] = np.array(array, order="C")
+        return name
+
+
+def as_integers(weights: Array) -> tuple[Array, Array]:
+    """Return int8[…, C] and float32[C], whose product is about weights[…, C]."""
+    largest = np.abs(weights).reshape(-1, weights.shape[-1]).max(axis=0)
+    steps = (np.maximum(largest, 1e-12) / _LARGEST_WEIGHT).astype(np.float32)
+    return np.rint(weights / steps).astype(np.int8), steps
+
+
+class Program:
+    """A graph that is built on first use. Threads may share one, and each call takes one core."""
+
+    def __init__(self, build: Callable[[Graph, Values], Values], *shape: int | str) -> None:
+        """`shape` is the input's, with a name for each size that varies."""
+        self._build, self._shape = build, shape
+        self._session: Any = None
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return Program, (self._build, *self._shape)
+
+    def __call__(self, values: Array) -> Array:
+        with self._lock:
+            self._session = self._session or self._start()
+        return np.asarray(self._session.run(None, {Graph.INPUT: values})[0])
+
+    def _start(self) -> Any:
+        # The variable stops the uploader before it starts, and the call stops Windows' tracing.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        # Every line and page has a size of its own, and an arena would keep the largest for ever.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+        return onnxruntime.InferenceSession(self._encoded(), options, ["CPUExecutionProvider"])
+
+    def _encoded(self) -> bytes:
+        from onnx import TensorProto, helper, numpy_helper
+
+        graph = Graph()
+        output = self._build(graph, Graph.INPUT)
+        whole = helper.make_graph(
+            [helper.make_node(op, ins, [out], **fields) for op, ins, out, fields in graph.nodes],
+            "network",
+            [helper.make_tensor_value_info(Graph.INPUT, TensorProto.FLOAT, self._shape)],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
+            [numpy_helper.from_array(array, name) for name, array in graph.constants.items()],
+        )
+        opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid("com.microsoft", 1)]
+        model = helper.make_model(whole, opset_imports=opsets, ir_version=_IR_VERSION)
+        return bytes(model.SerializeToString())
