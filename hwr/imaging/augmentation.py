@@ -24,6 +24,10 @@ def augment(
         _add_rules(varied, rng)
     if rng.random() < 0.2 * strength:
         varied = _add_paper(varied, rng)
+    if rng.random() < 0.03 * strength:
+        _add_crossing(varied, rng)
+    if rng.random() < 0.3 * strength:
+        _mask(varied, rng)
     return varied, origins
 
 
@@ -58,7 +62,17 @@ def _warp(
         + zoom * height
         + wobble * _field((rows, columns), (4, 2 * knots), rng)
     )
+    if rng.random() < 0.25 * strength:
+        y += _flattening(rows, columns, rng)
     return cv2.remap(ink, x, y, cv2.INTER_CUBIC), along + 0.5
+
+
+def _flattening(rows: int, columns: int, rng: np.random.Generator) -> Array:
+    """Shifts float32[rows, columns] that press the small letters down here and there, as haste
+    does, and leave the tall ones their height."""
+    above = np.linspace(1, -1, rows, dtype=np.float32)[:, None] + 0.2
+    haste = 0.5 + 0.5 * _field((1, columns), (1, columns // (2 * _COLUMNS_PER_KNOT) + 2), rng)
+    return np.asarray(-12 * above * np.exp(-((above / 0.5) ** 2)) * haste.clip(0, 1.2))
 
 
 def _change_pen(ink: Array, rng: np.random.Generator, strength: float) -> Array:
@@ -114,5 +128,25 @@ def _add_paper(ink: Array, rng: np.random.Generator) -> Array:
     dirt = np.maximum(grain - rng.uniform(0.3, 2.0), 0) * rng.uniform(15, 70)
     if rng.random() < 0.3:
         back = np.roll(ink[:, ::-1], rng.integers(len(ink)), axis=0)
-        dirt += cv2.blur(back, (3, 3)) * np.float32(rng.uniform(0.1, 0.3))
+        dirt += cv2.blur(back, (3, 3)) * np.float32(rng.uniform(0.1, 0.55))
     return np.asarray(cv2.convertScaleAbs(ink + dirt))
+
+
+def _add_crossing(ink: Array, rng: np.random.Generator) -> None:
+    """Writing at right angles over this, by which letter writers saved postage."""
+    rows, columns = ink.shape
+    darkness, pitch = rng.uniform(0.4, 0.9), int(rng.integers(rows + 8, 3 * rows))
+    for left in range(int(rng.integers(pitch)), columns - rows, pitch):
+        start = rng.integers(columns - rows)
+        piece = (darkness * np.rot90(ink[:, start : start + rows])).astype(np.uint8)
+        np.maximum(ink[:, left : left + rows], piece, out=ink[:, left : left + rows])
+
+
+def _mask(ink: Array, rng: np.random.Generator) -> None:
+    """Blot or fade stretches of up to a letter, so that its neighbours must tell what it was."""
+    for left in rng.integers(ink.shape[1], size=ink.shape[1] // 150 + 1):
+        stretch = ink[:, left : left + rng.integers(3, _COLUMNS_PER_KNOT)]
+        if rng.random() < 0.5:
+            stretch[:] = stretch.mean(axis=1, keepdims=True)
+        else:
+            stretch //= 4
