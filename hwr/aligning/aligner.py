@@ -17,7 +17,7 @@ from hwr.document.transcription import Transcription
 from hwr.model.file import load_model
 from hwr.model.model import Model
 from hwr.recognition.cutting import BareImage, Cutter
-from hwr.recognition.scoring import ScoredLine, score_lines
+from hwr.recognition.frame_scores import ScoredLine, score_lines
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike, Paths

@@ -13,7 +13,7 @@ from hwr.document.transcription import Word
 from hwr.model.file import load_model
 from hwr.model.model import Model
 from hwr.recognition.cutting import Cutter
-from hwr.recognition.scoring import ScoredLine, score_lines
+from hwr.recognition.frame_scores import ScoredLine, score_lines
 from hwr.support.files import PathLike
 from hwr.support.text import is_right_to_left
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from hwr.aligning.matching import Matcher, forgiving
 from hwr.hmm.alignment import force_align
+from hwr.recognition.frame_scores import ScoredLine
 from hwr.recognition.reader import Reader
-from hwr.recognition.scoring import ScoredLine
 from hwr.support.text import graphemes, is_right_to_left, visual_order
 
 _ANY_TEXT = "\ufffc"

@@ -68,7 +68,7 @@ def run(options: argparse.Namespace) -> int:
     work = partial(decode_page, recognizer, FORMATS[name], export, *choices)
     settings = name, options.beam, options.language, options.paragraphs, options.scans, choices
     fingerprint = repr(
-        (*map(file_digest, files), *map(bool, lists), recognizer.cutter.recipe, settings)
+        (*map(file_digest, files), *map(bool, lists), recognizer.cutter.fingerprint, settings)
     )
     # On a terminal the text shows the progress, and a bar would break into that.
     with on_progress(lambda _: None) if not driver.path and sys.stdout.isatty() else nullcontext():

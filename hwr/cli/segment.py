@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
     driver = Driver(options.inputs, options.output, format_)
     work = partial(segment_page, cutter, format_, ExportOptions(driver.folder.absolute()))
     fingerprint = (
-        f"segment {options.format} {cutter.recipe} {file_digest(model_path(options.model))}"
+        f"segment {options.format} {cutter.fingerprint} {file_digest(model_path(options.model))}"
     )
     driver.run("Finding lines", work, fingerprint, jobs=options.jobs, scheduler=options.scheduler)
     kept = (

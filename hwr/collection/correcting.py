@@ -19,8 +19,8 @@ from hwr.document.shapes import bounds, share_inside
 from hwr.formats.folders import folded
 from hwr.imaging.loading import load_image
 from hwr.imaging.pictures import unpack_picture
-from hwr.recognition.cuts import CutLine
 from hwr.recognition.cutting import Cutter
+from hwr.recognition.line_images import CutLine
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 from hwr.support.files import Paths

@@ -18,8 +18,8 @@ from hwr.decoder import hypotheses
 from hwr.decoder.graph import Graph, left_row
 from hwr.decoder.hypotheses import GAP, HypothesisSet, clear, find_or_add, is_full
 from hwr.decoder.lattice import EDGE, LETTER, NODE, SPELLED, WHITE_SPACE, Lattice
-from hwr.decoder.lookahead import empty_cache, look_ahead
-from hwr.decoder.outlook import Outlook
+from hwr.decoder.lm_lookahead import empty_cache, look_ahead
+from hwr.decoder.optical_lookahead import OpticalLookahead
 from hwr.hmm.topology import SPACE
 from hwr.language.ngram import advance
 from hwr.support.arrays import Array
@@ -73,9 +73,15 @@ DONE, SETS_FULL, LATTICE_FULL = range(3)
 
 
 @lean_kernel
-def search(graph: Graph, weights: Weights, work: Workspace, outlook: Outlook, history: int) -> int:
+def search(
+    graph: Graph,
+    weights: Weights,
+    work: Workspace,
+    optical_lookahead: OpticalLookahead,
+    history: int,
+) -> int:
     """Fill `work.lattice`. Returns DONE, or what must be larger."""
-    scores, prospects, ranked = outlook
+    scores, prospects, ranked = optical_lookahead
     progress = work.progress[0]
     active, upcoming = work.even, work.odd
     _begin_line(graph, work, history)

@@ -1,4 +1,4 @@
-"""How likely each word of the best path is to be right: a logistic model on a few clues."""
+"""What the lattice and the ink say about whether each word of the best path is right."""
 
 import math
 from itertools import accumulate
@@ -11,20 +11,17 @@ from hwr.language.tokens import is_word
 from hwr.support.arrays import Array
 from hwr.support.jit import kernel
 
-CLUES = (
+CONFIDENCE_FEATURES = (
     *("bias", "support", "broad support", "frame support", "misfit", "spelled", "length", "lm"),
     *("clarity", "punctuation", "capital", "at an end"),
 )
-DEFAULT_CALIBRATION = (1.61, 0.3, 0.03, 0.04, -0.72, -0.03, 0.1, 0.89, 0.61, -0.29, 0.38, 0.37)
-"""As fitted on held-out lines of IAM, Peraire and Copiste together."""
 
 _POSTERIOR_SCALES = (1.0, 0.4)
 """In units of 1 / lm_scale. The second gives a voice to rivals that are far behind."""
-_PULL_TO_DEFAULT = 2.0
 
 
-def clues(result: SearchResult, path: Path, scores: Array) -> Array:
-    """float[words, len(CLUES)] for the words of `path`, found in scores[frames, states]."""
+def confidence_features(result: SearchResult, path: Path, scores: Array) -> Array:
+    """float[words, len(CONFIDENCE_FEATURES)] for the words of `path`, found in scores[frames, states]."""
     lm_scale = result.settings.lm_scale
     nodes, edges, _ = result.lattice
     taken = np.array([token.edge for token in path.tokens], np.int64)
@@ -58,23 +55,7 @@ def clues(result: SearchResult, path: Path, scores: Array) -> Array:
                 word is words[0] or word is words[-1],
             )
         )
-    return np.array(rows, float).reshape(-1, len(CLUES))
-
-
-def confidences(word_clues: Array, calibration: tuple[float, ...] | Array) -> Array:
-    return np.asarray(0.5 + 0.5 * np.tanh(word_clues @ np.asarray(calibration) / 2))
-
-
-def calibrate(word_clues: Array, right: Array) -> tuple[float, ...]:
-    """Logistic regression by Newton's method, held near the default when the words are few."""
-    weights = default = np.array(DEFAULT_CALIBRATION)
-    for _ in range(60):
-        chance = confidences(word_clues, weights)
-        gradient = word_clues.T @ (chance - right) + _PULL_TO_DEFAULT * (weights - default)
-        hessian = (word_clues.T * (chance * (1 - chance))) @ word_clues
-        step = np.linalg.solve(hessian + _PULL_TO_DEFAULT * np.eye(len(weights)), gradient)
-        weights = weights - step / max(1.0, 2 * np.abs(step).max())
-    return tuple(weights.tolist())
+    return np.array(rows, float).reshape(-1, len(CONFIDENCE_FEATURES))
 
 
 @kernel

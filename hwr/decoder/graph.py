@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.decoder.lookahead import block_maxima
+from hwr.decoder.lm_lookahead import block_maxima
 from hwr.decoder.prefix_tree import PrefixTree, build_tree
 from hwr.hmm.topology import SPACE, Topology
 from hwr.language.model import LanguageModel

@@ -12,7 +12,7 @@ from hwr.decoder import beam
 from hwr.decoder.graph import build_graph
 from hwr.decoder.lattice import SPELLED, WHITE_SPACE, Lattice, best_path
 from hwr.decoder.nbest import best_paths
-from hwr.decoder.outlook import Outlook, closing_margin, look_out
+from hwr.decoder.optical_lookahead import OpticalLookahead, closing_margin, look_ahead_in_ink
 from hwr.decoder.prefix_tree import spelling
 from hwr.decoder.settings import SearchSettings
 from hwr.hmm.topology import Topology
@@ -112,7 +112,7 @@ class Decoder:
         """Search float32 log scores. `history` holds the tokens that came before the line."""
         if scores.shape[1:] != (self.topology.state_count,) or not len(scores):
             raise ValueError(f"scores of shape {scores.shape} do not fit the model")
-        outlook = look_out(self.topology, scores, settings.lm_scale)
+        optical_lookahead = look_ahead_in_ink(self.topology, scores, settings.lm_scale)
         state = self.language.ngram.state(history)
         for widening in _WIDENINGS:
             width = float(widening * settings.beam * settings.lm_scale)
@@ -125,15 +125,17 @@ class Decoder:
                 int(widening * settings.max_active),
                 0 if self.language.unit == "words" else closing_margin(scores, width),
             )
-            lattice = self._run(weights, outlook, state)
+            lattice = self._run(weights, optical_lookahead, state)
             complete = bool(lattice.nodes["frame"][-1] == len(scores))
             if complete:
                 break
         return SearchResult(self, settings, lattice, complete)
 
-    def _run(self, weights: beam.Weights, outlook: Outlook, state: int) -> Lattice:
+    def _run(
+        self, weights: beam.Weights, optical_lookahead: OpticalLookahead, state: int
+    ) -> Lattice:
         work = getattr(self._local, "work", None) or beam.new_workspace(1 << 12, 1 << 16)
-        while status := beam.search(self.graph, weights, work, outlook, state):
+        while status := beam.search(self.graph, weights, work, optical_lookahead, state):
             work = beam.new_workspace(
                 len(work.even.items) * (2 if status == beam.SETS_FULL else 1),
                 len(work.lattice.edges) * (2 if status == beam.LATTICE_FULL else 1),

@@ -13,7 +13,7 @@ from hwr.support.digests import scan_digest
 from hwr.support.errors import InputError
 
 if TYPE_CHECKING:
-    from hwr.recognition.cuts import CutPage
+    from hwr.recognition.line_images import CutPage
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ class Index:
         if not pages:
             return IndexingResult(0, 0, 0, tuple(problems))
         recognizer = Recognizer(load_model(model).in_language(language), "", layout, finder)
-        fingerprint = f"{file_digest(model_path(model))} {language} {recognizer.cutter.recipe}"
+        fingerprint = f"{file_digest(model_path(model))} {language} {recognizer.cutter.fingerprint}"
         result = add_pages(self.path, pages, Spotter(recognizer), fingerprint, jobs, scheduler)
         return replace(result, problems=(*problems, *result.problems))
 

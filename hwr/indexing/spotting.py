@@ -15,7 +15,7 @@ from hwr.indexing.posteriors import LEAST_PROBABILITY, Stretch, stretches, words
 from hwr.indexing.records import LETTER, SLACK, Spot, SpottedLine, SpottedPage
 from hwr.indexing.standing import lines_to_index, written_line
 from hwr.indexing.terms import fold
-from hwr.recognition.scoring import ScoredLine
+from hwr.recognition.frame_scores import ScoredLine
 from hwr.recognition.transcribing import SearchedLine
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hwr.decoder.confidence import CLUES
+from hwr.decoder.confidence import CONFIDENCE_FEATURES
 from hwr.decoder.settings import SearchSettings
 from hwr.document.marks import MarkRules
 from hwr.language.model import LanguageModel
@@ -25,7 +25,7 @@ from hwr.support.version import VERSION
 
 FORMAT, FORMAT_VERSION = "hwr model", 4
 
-_CLUES_SINCE_FORMAT_1 = 4
+_FEATURES_SINCE_FORMAT_1 = 4
 
 
 def save_model(
@@ -94,7 +94,7 @@ def _language(path: Path, entries: dict[str, Header], arrays: Arrays, code: str)
     with _blaming(path):
         entry = entries[code]
         calibration = tuple(map(float, entry["calibration"]))
-        fits = len(calibration) == len(CLUES) and np.isfinite(calibration).all()
+        fits = len(calibration) == len(CONFIDENCE_FEATURES) and np.isfinite(calibration).all()
         require(fits, "bad calibration")
         if "shared" in entry:
             own = read_archive(shared_language_path(entry["shared"]), "a language model").arrays
@@ -120,7 +120,7 @@ def _read(path: Path, header_only: bool = False) -> Archive:
         )
     with _blaming(path):
         if header["version"] == 1:
-            header["calibration"] += [0.0] * _CLUES_SINCE_FORMAT_1
+            header["calibration"] += [0.0] * _FEATURES_SINCE_FORMAT_1
         if header["version"] <= 2:
             language = {name: header[name] for name in ("settings", "calibration")}
             header |= {"languages": {UNDETERMINED: language}, "normalizer": 1}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from hwr.decoder.confidence import DEFAULT_CALIBRATION
+from hwr.decoder.calibration import DEFAULT_CALIBRATION
 from hwr.decoder.settings import SearchSettings
 from hwr.document.marks import MarkRules
 from hwr.hmm.topology import Topology

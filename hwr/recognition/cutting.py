@@ -10,10 +10,10 @@ from hwr.imaging.cropping import check_line_size
 from hwr.imaging.loading import load_image
 from hwr.imaging.pictures import unpack_picture
 from hwr.model.model import OpticalModel
-from hwr.recognition.cuts import CutLine, CutPage
+from hwr.recognition.extraction import cut_lines
 from hwr.recognition.fitting import upright, widened
 from hwr.recognition.legibility import CLEAR, MARGIN, POOR, legibility, sample
-from hwr.recognition.placed import cut_lines
+from hwr.recognition.line_images import CutLine, CutPage
 from hwr.segmenting.finders import Finder, find_turned, finder_path, load_finder
 from hwr.segmenting.single import is_single_line
 from hwr.support.arrays import Array
@@ -45,7 +45,7 @@ class Cutter:
             object.__setattr__(self, "finder", load_finder(self.finder))
 
     @property
-    def recipe(self) -> str:
+    def fingerprint(self) -> str:
         """Differs whenever the lines that it finds may."""
         return f"{self.bare_image} {getattr(self, '_digest', self.finder)}"
 

@@ -9,7 +9,7 @@ from hwr.document.page import Line, Page
 from hwr.document.shapes import Points
 from hwr.imaging.cropping import band_around, line_spacing
 from hwr.imaging.loading import exif_orientation
-from hwr.recognition.cuts import CutLine, CutPage
+from hwr.recognition.line_images import CutLine, CutPage
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 

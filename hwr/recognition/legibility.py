@@ -7,7 +7,7 @@ import numpy as np
 from hwr.hmm.topology import SPACE
 from hwr.imaging.normalization import normalize_line
 from hwr.model.model import OpticalModel
-from hwr.recognition.cuts import CutPage
+from hwr.recognition.line_images import CutPage
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 

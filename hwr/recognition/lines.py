@@ -8,7 +8,7 @@ import numpy as np
 from hwr.document.page import Line
 from hwr.document.shapes import Box
 from hwr.imaging.normalization import NormalizedLine, normalize_line
-from hwr.recognition.cuts import CutLine, CutPage
+from hwr.recognition.line_images import CutLine, CutPage
 from hwr.support.errors import InputError
 
 

@@ -12,9 +12,9 @@ from hwr.document.results import RecognizedLine, RecognizedPage
 from hwr.document.transcription import Transcription
 from hwr.language.profiles import letters_of, likelihoods
 from hwr.model.model import UNDETERMINED, Model
-from hwr.recognition.cuts import CutPage
-from hwr.recognition.scoring import ScoredLine, score_lines
-from hwr.recognition.spelling import rough_text
+from hwr.recognition.frame_scores import ScoredLine, score_lines
+from hwr.recognition.greedy import greedy_text
+from hwr.recognition.line_images import CutPage
 from hwr.recognition.transcribing import SearchedLine, history_after, transcription
 from hwr.support.arrays import Array
 from hwr.support.text import logical_order
@@ -116,7 +116,7 @@ class Reader:
         """The language of some lines' scores. Their letters decide, or else a trial search."""
         if len(self.model.profiles) < 2 or not lines:
             return next(iter(self.model.languages))
-        text = " ".join(rough_text(self.model.optical.topology, scores) for scores in lines)
+        text = " ".join(greedy_text(self.model.optical.topology, scores) for scores in lines)
         fits = likelihoods(self.model.profiles, text)
         # The misread letters of a hard hand look like no language, so that never wins untried.
         best = max(fit for code, fit in fits.items() if code != UNDETERMINED)

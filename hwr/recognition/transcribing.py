@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hwr.decoder.confidence import clues, confidences
+from hwr.decoder.calibration import confidences
+from hwr.decoder.confidence import confidence_features
 from hwr.decoder.search import Path, SearchResult
 from hwr.document.transcription import Reading, ScoreParts, Transcription, Word
 from hwr.language.model import SPACE_TOKEN, LanguageModel
@@ -40,7 +41,9 @@ def transcription(line: SearchedLine, nbest: int) -> Transcription:
     result, language, step = line.result, line.language, line.columns_per_frame
     paths = result.nbest(nbest) if nbest else [result.best()]
     best = paths[0]
-    chances = confidences(clues(result, best, line.scores), language.calibration).tolist()
+    chances = confidences(
+        confidence_features(result, best, line.scores), language.calibration
+    ).tolist()
     spans, rivals = _spans(best), [_spans(path) for path in paths[1:]]
     boxes = line.prepared.boxes([(step * start, step * stop) for _, start, stop in spans])
     words = []

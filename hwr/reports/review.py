@@ -15,8 +15,8 @@ from hwr.document.transcription import DOUBTFUL_WORD, VERY_DOUBTFUL_WORD, Word
 from hwr.formats import corrections
 from hwr.formats.options import ExportOptions
 from hwr.imaging.pictures import pack_picture
-from hwr.recognition.cuts import CutLine, CutPage
 from hwr.recognition.cutting import Cutter
+from hwr.recognition.line_images import CutLine, CutPage
 from hwr.reports.templating import Picture, fill
 from hwr.support.files import PathLike, atomic_write
 

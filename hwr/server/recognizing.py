@@ -16,11 +16,11 @@ from hwr.imaging.loading import load_image
 from hwr.language.vocabulary import worth_adding
 from hwr.model.file import load_model
 from hwr.model.model import Language
-from hwr.recognition.cuts import CutPage
 from hwr.recognition.cutting import Cutter
 from hwr.recognition.fitting import upright
+from hwr.recognition.frame_scores import score_lines
+from hwr.recognition.line_images import CutPage
 from hwr.recognition.reader import Reader
-from hwr.recognition.scoring import score_lines
 from hwr.recognition.transcribing import transcription
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError

@@ -14,10 +14,12 @@ from hwr.support.files import size_and_time
 SUFFIX = ".lines"
 
 
-def kept(folder: Path, page: Page, cut: Callable[[Page], Archive], recipe: str = "") -> Archive:
+def kept(
+    folder: Path, page: Page, cut: Callable[[Page], Archive], fingerprint: str = ""
+) -> Archive:
     """What `cut` gives for the page. It is called again once an outline or an image changes."""
     digest = hashlib.sha256(
-        repr((NORMALIZER, page.image_index, page.size)).encode() + recipe.encode()
+        repr((NORMALIZER, page.image_index, page.size)).encode() + fingerprint.encode()
     )
     for line in page.lines:
         digest.update(repr((line.id, line.polygon, line.baseline)).encode() + (line.picture or b""))

@@ -25,7 +25,7 @@ from hwr.support.errors import InputError
 from hwr.support.files import PathLike, Paths, listed, read_text
 from hwr.support.text import normalize, visual_order
 from hwr.support.version import VERSION
-from hwr.training import review
+from hwr.training import evaluation
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.devset import DevSet
 from hwr.training.frames import spread_over
@@ -258,7 +258,7 @@ def _finished(
         return model, ()
     [(code, language)] = model.languages.items()
     dev = DevSet(heldout, model.optical.emissions, job.jobs, job.checkpoints.folder)
-    measured = review.evaluate(
+    measured = evaluation.evaluate(
         dev, Decoder(model.optical.topology, language.model), language.settings
     )
     language = replace(language, calibration=measured.calibration)
@@ -273,7 +273,7 @@ def _finished(
 def _review_transcripts(
     model: Model, samples: Samples, alignments: PathLike | None, jobs: int | None
 ) -> tuple[tuple[str, str], ...]:
-    fits = list(review.fits(model, samples, jobs))
+    fits = list(evaluation.fits(model, samples, jobs))
     if alignments is not None:
         rows = ((f.line.id, f.line.text, f.alignment.states) for f in fits if f.alignment)
         step = model.optical.emissions.columns_per_frame

@@ -143,7 +143,7 @@ def untranscribed_samples(
 
     def inks() -> Iterator[Array]:
         cut = thread_map(
-            lambda page: kept(folder, page, partial(_cut, cutter=cutter), cutter.recipe),
+            lambda page: kept(folder, page, partial(_cut, cutter=cutter), cutter.fingerprint),
             pages,
             jobs,
         )

@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.decoder.confidence import clues, confidences
+from hwr.decoder.calibration import confidences
+from hwr.decoder.confidence import confidence_features
 from hwr.decoder.search import Decoder, SearchResult
 from hwr.imaging.normalization import COLUMN_MULTIPLE
 from hwr.model.model import Model, OpticalModel
-from hwr.recognition.spelling import rough_text
+from hwr.recognition.greedy import greedy_text
 from hwr.scoring.errors import error_rates
 from hwr.support.arrays import Array
 from hwr.support.progress import Task
@@ -105,12 +106,12 @@ def _read(model: Model, decoder: Decoder, lines: Samples, job: Job) -> list[_Rea
 
     def reading(_: int, scores: Array, result: SearchResult) -> _Reading:
         path = result.best()
-        chances = confidences(clues(result, path, scores), language.calibration)
+        chances = confidences(confidence_features(result, path, scores), language.calibration)
         words = [
             _Word("".join(token.text for token in tokens), tokens[0].start, tokens[-1].stop, chance)
             for tokens, chance in zip(path.words(), chances, strict=True)
         ]
-        return _Reading(words, rough_text(model.optical.topology, scores))
+        return _Reading(words, greedy_text(model.optical.topology, scores))
 
     scored = DevSet(lines, model.optical.emissions, job.jobs, job.checkpoints.folder)
     return scored.search(decoder, language.settings, reading)

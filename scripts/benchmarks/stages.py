@@ -13,15 +13,15 @@ from unittest.mock import patch
 import cv2
 import numpy as np
 
-from hwr.decoder.outlook import look_out
+from hwr.decoder.optical_lookahead import look_ahead_in_ink
 from hwr.document.page import Page
 from hwr.features.convolution import ConvolutionalMap, Layer
 from hwr.imaging.loading import load_image, load_scan
 from hwr.model.file import load_model
 from hwr.recognition.cutting import Cutter
+from hwr.recognition.frame_scores import ScoredLine
 from hwr.recognition.lines import prepare_lines
 from hwr.recognition.reader import Reader
-from hwr.recognition.scoring import ScoredLine
 from hwr.recognition.transcribing import transcription
 from hwr.segmenting.learned.network import LayoutNetwork, through
 from hwr.support.arrays import Array
@@ -57,7 +57,9 @@ class Profile:
         code = self._timed("choosing the language", self.reader.choose, first)
         for line in lines:
             found = self._timed("the search", self.reader.search_line, line, code)
-            self.least["the search"] += _seconds(look_out, optical.topology, line.scores, 1.0)
+            self.least["the search"] += _seconds(
+                look_ahead_in_ink, optical.topology, line.scores, 1.0
+            )
             self._timed("boxes and confidences", transcription, found, 0)
 
     def _timed(self, stage: str, work: Callable[..., Result], *arguments: object) -> Result:

@@ -18,8 +18,8 @@ from hwr.model.catalogue import model_path
 from hwr.model.file import save_model
 from hwr.model.model import UNDETERMINED, Language, Model, OpticalModel
 from hwr.training.devset import DevSet
+from hwr.training.evaluation import evaluate
 from hwr.training.job import Options
-from hwr.training.review import evaluate
 from hwr.training.samples import Samples, joined, some_runs
 from hwr.training.tuning import fit_settings
 from scripts.recipes import convention

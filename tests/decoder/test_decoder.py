@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hwr.decoder.lattice import edge_posteriors
-from hwr.decoder.outlook import rank
+from hwr.decoder.optical_lookahead import rank
 from hwr.decoder.search import Decoder
 from hwr.decoder.settings import SearchSettings
 from hwr.hmm.topology import Topology

@@ -16,7 +16,7 @@ from hwr.document.page import Line, Page
 from hwr.formats.corrections import line_key
 from hwr.imaging.pictures import pack_picture
 from hwr.recognition.cutting import Cutter
-from hwr.recognition.placed import cut_lines
+from hwr.recognition.extraction import cut_lines
 from scripts.figures.render_examples import alto
 from tests.letters import page_in, write_layout
 from tests.rendering import render_line, render_page, sentences, write_manifest

@@ -6,7 +6,7 @@ from hwr.hmm.topology import Topology
 from hwr.support.arrays import Array
 
 
-def rough_text(topology: Topology, scores: Array) -> str:
+def greedy_text(topology: Topology, scores: Array) -> str:
     """Each frame's best state, with a new letter wherever the states do not run on in one."""
     states = scores.argmax(axis=1)
     units = topology.unit_of_state[states]

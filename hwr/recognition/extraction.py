@@ -8,7 +8,7 @@ import numpy as np
 from hwr.document.page import Line, Page, walk
 from hwr.document.shapes import Points
 from hwr.imaging.cropping import band_around, crop_line, line_spacing, runs_leftwards, share_above
-from hwr.recognition.cuts import CutLine, CutPage
+from hwr.recognition.line_images import CutLine, CutPage
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 from hwr.support.text import is_right_to_left

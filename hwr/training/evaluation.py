@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from hwr.decoder.confidence import calibrate, clues
+from hwr.decoder.calibration import calibrate
+from hwr.decoder.confidence import confidence_features
 from hwr.decoder.search import Decoder, SearchResult
 from hwr.decoder.settings import SearchSettings
 from hwr.hmm.alignment import Alignment, force_align, occupancy, relative_likelihoods
@@ -50,20 +51,20 @@ def right_words(reference: str, hypothesis: str) -> Array:
 def judge_words(
     dev: DevSet, decoder: Decoder, settings: SearchSettings
 ) -> tuple[Sequence[str], Sequence[Array], Sequence[Array]]:
-    """For each line: its text, its words' clues to their confidence, and which are right."""
+    """For each line: its text, its words' confidence features, and which are right."""
 
     def read(index: int, scores: Array, result: SearchResult) -> tuple[str, Array, Array]:
         path = result.best()
         right = right_words(visual_order(dev.lines[index].text), path.text)
-        return path.text, clues(result, path, scores), right
+        return path.text, confidence_features(result, path, scores), right
 
-    texts, word_clues, right = zip(*dev.search(decoder, settings, read), strict=True)
-    return texts, word_clues, right
+    texts, features, right = zip(*dev.search(decoder, settings, read), strict=True)
+    return texts, features, right
 
 
 def evaluate(dev: DevSet, decoder: Decoder, settings: SearchSettings) -> DevResult:
-    texts, word_clues, right = judge_words(dev, decoder, settings)
-    calibration = calibrate(np.concatenate(word_clues), np.concatenate(right))
+    texts, features, right = judge_words(dev, decoder, settings)
+    calibration = calibrate(np.concatenate(features), np.concatenate(right))
     return DevResult(*dev.error_rates(texts), calibration)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hwr.document.page import Line
 from hwr.model.model import OpticalModel
-from hwr.recognition.cuts import CutPage
+from hwr.recognition.line_images import CutPage
 from hwr.recognition.lines import PreparedLine, prepare_lines
 from hwr.support.arrays import Array
 

@@ -19,7 +19,7 @@ _TRUST = 0.8
 _HOPELESS = np.float32(-100)
 
 
-class Outlook(NamedTuple):
+class OpticalLookahead(NamedTuple):
     scores: Array
     """float32[frames, states], with the prospects added."""
     prospects: Array
@@ -29,14 +29,14 @@ class Outlook(NamedTuple):
     """Each frame's units by the score of their first state, best first."""
 
 
-def look_out(topology: Topology, scores: Array, lm_scale: float) -> Outlook:
+def look_ahead_in_ink(topology: Topology, scores: Array, lm_scale: float) -> OpticalLookahead:
     scores = np.ascontiguousarray(scores, np.float32)
     prospects = np.zeros_like(scores)
     penalties = np.float32(topology.skip_penalty), np.float32(_LETTER_COST * lm_scale)
     _fill_prospects(scores, topology.first_state, *penalties, prospects)
     prospects *= _TRUST
     scores = scores + prospects
-    return Outlook(scores, prospects, rank(scores.take(topology.first_state[:-1], axis=1)))
+    return OpticalLookahead(scores, prospects, rank(scores.take(topology.first_state[:-1], axis=1)))
 
 
 @lean_kernel

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hwr.decoder import outlook
+from hwr.decoder import optical_lookahead
 from hwr.decoder.search import Decoder
 from hwr.decoder.settings import SearchSettings
 from hwr.hmm.topology import Topology
@@ -18,7 +18,7 @@ def test_prospects_are_the_best_scores_of_the_later_frames():
         if state + step < stop:
             moves[state, state + step] = max(moves[state, state + step], -cost)
         elif state + step == stop:
-            entering = -cost - 1.3 * outlook._LETTER_COST
+            entering = -cost - 1.3 * optical_lookahead._LETTER_COST
             moves[state, firsts[:-1]] = np.maximum(moves[state, firsts[:-1]], entering)
     scores = np.random.default_rng(0).normal(0, 3, (12, count))
     expected = np.zeros_like(scores)
@@ -26,8 +26,8 @@ def test_prospects_are_the_best_scores_of_the_later_frames():
         best = (moves + scores[frame + 1] + expected[frame + 1]).max(axis=1)
         expected[frame] = best - best.max()
 
-    found = outlook.look_out(TOPOLOGY, scores, 1.3)
-    assert found.prospects == pytest.approx(outlook._TRUST * expected, abs=1e-4)
+    found = optical_lookahead.look_ahead_in_ink(TOPOLOGY, scores, 1.3)
+    assert found.prospects == pytest.approx(optical_lookahead._TRUST * expected, abs=1e-4)
     assert found.scores - found.prospects == pytest.approx(scores, abs=1e-4)
 
 
