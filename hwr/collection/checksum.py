@@ -20,6 +20,10 @@ def has_checksum(path: Path) -> bool:
         xml = path.read_bytes() if path.suffix.lower() == ".xml" else b""
     except OSError:
         return False
+    return ends_in_checksum(xml)
+
+
+def ends_in_checksum(xml: bytes) -> bool:
     stated = _CHECKSUM.search(xml, max(len(xml) - 100, 0))
     return stated is not None and stated[1].decode() == digest(xml[: stated.start()])
 

@@ -35,7 +35,7 @@ _UNREADABLE = {
     ".ods": "save it as CSV or tab-separated text",
     ".html": "if it is a review page, open it and use the file that it saves",
 }
-_MAY_HOLD_SCANS = {
+MAY_HOLD_SCANS = {
     ".zip": "name the zip itself, or unpack it",
     **dict.fromkeys([".7z", ".rar", ".tar", ".tgz"], "unpack it first"),
     **dict.fromkeys([".djvu", ".djv", ".jxl", ".psd", ".jb2", ".sid"], "save it as TIFF or JPEG"),
@@ -141,9 +141,7 @@ class _Reader:
             ):
                 continue
             name = str(path if folder is shown else shown / path.relative_to(folder))
-            is_listing = suffix in (".xml", ".tsv", ".csv", *_MAY_HOLD_SCANS) or is_corrections(
-                path
-            )
+            is_listing = suffix in (".xml", ".tsv", ".csv", *MAY_HOLD_SCANS) or is_corrections(path)
             if is_image(path) or _is_transcript(path) or is_listing:
                 is_repeat = is_repeat or _place(path) in self._seen
                 found += [(p, is_image(path)) for p in self._read_once(path, name, named=False)]
@@ -201,7 +199,7 @@ class _Reader:
         self._manifests.append(path)
         if suffix == ".json":
             return list(_grouped(self._corrections.read(path, self._checked), None))
-        if advice := _UNREADABLE.get(suffix) or _MAY_HOLD_SCANS.get(suffix):
+        if advice := _UNREADABLE.get(suffix) or MAY_HOLD_SCANS.get(suffix):
             raise InputError(f"{name}: cannot be read as it is; {advice}")
         return self._read_manifest(path, named=named)
 

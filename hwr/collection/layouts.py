@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hwr.collection.pairing import Pairing
-from hwr.document.page import Page
+from hwr.document.page import MAX_LINE_LENGTH, Page
 from hwr.imaging.loading import page_indexes, size_in_inches
 from hwr.support.errors import InputError
 from hwr.support.text import normalize
@@ -14,17 +14,12 @@ from hwr.support.text import normalize
 if TYPE_CHECKING:
     from hwr.formats.xml.assembling import LayoutFile
 
-MAX_TRANSCRIPT_LENGTH = 2_000
-"""In characters, for one line."""
-
 
 def checked_text(problems: list[str], place: str, text: str) -> str | None:
     """The text, normalised. One that is too long joins the problems instead."""
-    if len(text) <= MAX_TRANSCRIPT_LENGTH:
+    if len(text) <= MAX_LINE_LENGTH:
         return normalize(text)
-    problems.append(
-        f"{place}: the text exceeds the limit of {MAX_TRANSCRIPT_LENGTH:,} characters a line"
-    )
+    problems.append(f"{place}: the text exceeds the limit of {MAX_LINE_LENGTH:,} characters a line")
     return None
 
 

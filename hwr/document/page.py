@@ -12,6 +12,8 @@ from hwr.document.transcription import Transcription, Word
 Act = Literal["read", "edited", "confirmed"]
 Status = Literal["new", "read", "in progress", "done"]
 
+MAX_LINE_LENGTH = 2_000
+"""In characters."""
 UNKNOWN_PROGRAM = "another program"
 """The origin of a layout that bears no sign of a recogniser."""
 

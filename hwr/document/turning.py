@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from hwr.document.page import Page
+from hwr.document.page import Page, Region
 from hwr.document.shapes import Points
 
 
@@ -18,6 +18,14 @@ def turning(quarters: int, size: Sequence[float]) -> Callable[[Points], Points]:
         return points
 
     return turned
+
+
+def turn_of(zone: Page | Region) -> int:
+    """The right angles, in degrees clockwise, that are stated to make it upright."""
+    try:
+        return round(float(zone.markup.attributes.get("orientation", 0)) / 90) % 4 * 90
+    except (ValueError, OverflowError):
+        return 0
 
 
 def quarters_to_level(page: Page) -> int:

@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from hwr.aligning.transcripts import MAX_PAGE_LENGTH
-from hwr.collection.layouts import MAX_TRANSCRIPT_LENGTH
-from hwr.document.page import Act, Status
+from hwr.document.page import MAX_LINE_LENGTH, Act, Status
 
 Turn = Literal[0, 90, 180, 270]
 Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -15,7 +14,7 @@ Outline = list[tuple[float, float]]
 Box = tuple[int, int, int, int]
 # What XML cannot hold is refused here, before anything is written.
 _WRITABLE = r"^[^\x00-\x08\x0e-\x1f\x{fffe}\x{ffff}]*$"
-LineText = Annotated[str, Field(max_length=MAX_TRANSCRIPT_LENGTH, pattern=_WRITABLE)]
+LineText = Annotated[str, Field(max_length=MAX_LINE_LENGTH, pattern=_WRITABLE)]
 Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f\x{fffe}\x{ffff}]*$")]
 
 
@@ -53,7 +52,7 @@ class Writing(Body):
     """What a line says, and who wrote that."""
 
     text: LineText = ""
-    marks: list[Mark] = Field([], max_length=MAX_TRANSCRIPT_LENGTH)
+    marks: list[Mark] = Field([], max_length=MAX_LINE_LENGTH)
     author: Author | None = None
     """None for a line that nobody has read."""
 
@@ -123,7 +122,7 @@ class LineEdit(Body):
     """Of the line that was edited. If it has changed since, the answer is 409."""
     text: LineText | None
     """None withdraws a person's text, and the model reads the line again."""
-    marks: list[Mark] = Field([], max_length=MAX_TRANSCRIPT_LENGTH)
+    marks: list[Mark] = Field([], max_length=MAX_LINE_LENGTH)
     name: Name = ""
     """Of the person."""
 

@@ -17,8 +17,11 @@ _LARGEST = 1e9
 _SEPARATORS = str.maketrans(",;()", "    ")
 
 
-def parse(path: Path, with_content: bool = True) -> Element:
-    """Return the root, without namespaces, so that every version of a format reads alike."""
+def parse(path: Path, with_content: bool = True, xml: bytes | None = None) -> Element:
+    """Return the root, without namespaces, so that every version of a format reads alike.
+
+    `xml` stands in for the file's bytes.
+    """
     parser = etree.XMLParser(
         resolve_entities=False,
         load_dtd=False,
@@ -27,7 +30,7 @@ def parse(path: Path, with_content: bool = True) -> Element:
         remove_pis=True,
     )
     try:
-        root = etree.fromstring(read_bytes(path, MAX_XML_BYTES).lstrip(), parser)
+        root = etree.fromstring((xml or read_bytes(path, MAX_XML_BYTES)).lstrip(), parser)
     except etree.XMLSyntaxError as error:
         raise InputError(f"{path}: the XML is damaged: {error.msg}") from error
     declarations = root.getroottree().docinfo.internalDTD

@@ -10,9 +10,11 @@ from hwr.formats.xml.parsing import parse
 from hwr.support.errors import InputError
 
 
-def read_layout(path: Path, with_content: bool = True) -> LayoutFile | None:
+def read_layout(
+    path: Path, with_content: bool = True, xml: bytes | None = None
+) -> LayoutFile | None:
     """None for XML of another kind, such as METS. Regions and lines are its content."""
-    root = parse(path, with_content)
+    root = parse(path, with_content, xml)
     read = {"pcgts": read_page_xml, "alto": read_alto}.get(root.tag.lower())
     try:
         layout = read(root) if read else None
