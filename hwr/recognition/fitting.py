@@ -35,6 +35,9 @@ def upright(page: Page, grey: Array) -> Page:
             f"{page.id}: describes a page of {page.size[0]:g} × {page.size[1]:g}, but "
             f"{page.image} is {size[0]} × {size[1]}; was it turned or cropped after the export?"
         )
+    if page.size and page.size[0] > size[0] and _lies_within(page, size):
+        # The scan may have been reduced together with the outlines, but not the stated size.
+        fitting.append(replace(page, size=size))
     return (
         max(fitting, key=lambda choice: _ink_held(choice, grey)) if len(fitting) > 1 else fitting[0]
     )
@@ -43,6 +46,11 @@ def upright(page: Page, grey: Array) -> Page:
 def _has_shape(page: Page, size: tuple[int, ...]) -> bool:
     width, height = page.size or size
     return abs(size[0] / width / (size[1] / height) - 1) <= _SHAPE_TOLERANCE
+
+
+def _lies_within(page: Page, size: tuple[int, ...]) -> bool:
+    points = [point for line in page.lines for point in line.polygon or line.baseline or ()]
+    return bool(points) and bool((np.max(points, axis=0) <= np.multiply(size, 1.02)).all())
 
 
 def _as_shown(page: Page, orientation: int, shown: tuple[int, ...]) -> Page:

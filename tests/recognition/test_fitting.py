@@ -88,3 +88,9 @@ def test_a_blank_page_says_so(read, tmp_path):
     Image.fromarray(paper).save(tmp_path / "a.png")
     texts, warnings = read(tmp_path / "a.png")
     assert not texts and "seems to be blank" in warnings
+
+
+def test_a_stated_size_that_was_not_reduced_with_the_scan_and_outlines_is_ignored(read, tmp_path):
+    page = page_in(write_layout(tmp_path / "a.xml"))
+    stated = replace(page, size=(2 * page.size[0], 2 * page.size[1]))
+    assert reads_as(read(save(stated, page.layout))[0])
