@@ -42,7 +42,9 @@ class Transformer(nn.Module):
         x = affine("down", whole.reshape(lines, -1, shape.group * channels))
         for block in range(shape.depth):
             parts = affine(f"attend{block}", normal(x)).unflatten(2, (3, shape.heads, -1))
-            seen = functional.scaled_dot_product_attention(*parts.permute(2, 0, 3, 1, 4))
+            queries, keys, contents = parts.permute(2, 0, 3, 1, 4).contiguous()
+            # On lines as short as these, PyTorch's fused attention is slower.
+            seen = (queries @ keys.mT / queries.shape[-1] ** 0.5).softmax(-1) @ contents
             x = x + affine(f"merge{block}", seen.transpose(1, 2).flatten(2))
             hidden = affine(f"expand{block}", normal(near(f"near{block}", x))).relu()
             x = x + affine(f"reduce{block}", hidden)

@@ -68,6 +68,8 @@ def _as_matrix(weights: Tensor) -> Tensor:
 
 def _whiten(matrix: Tensor) -> Tensor:
     """About (M Mᵀ)^(−1/2) M, by Newton-Schulz steps on the small matrix M Mᵀ."""
+    # Behind a layer that starts at zero, gradients are so small that their squares would vanish.
+    matrix = matrix / (matrix.abs().max() + 1e-30)
     gram = matrix @ matrix.T
     # This bounds the largest eigenvalue, and the ridge keeps rounding from making one negative.
     size = gram.norm() + 1e-30
