@@ -21,7 +21,7 @@ _POSTERIOR_SCALES = (1.0, 0.4)
 
 
 def confidence_features(result: SearchResult, path: Path, scores: Array) -> Array:
-    """float[words, len(CONFIDENCE_FEATURES)] for the words of `path`, found in scores[frames, states]."""
+    """float[words, len(CONFIDENCE_FEATURES)] for a `path` through scores[frames, states]."""
     lm_scale = result.settings.lm_scale
     nodes, edges, _ = result.lattice
     taken = np.array([token.edge for token in path.tokens], np.int64)
