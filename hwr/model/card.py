@@ -25,16 +25,24 @@ class Card:
     data: tuple[Source, ...] = ()
     rates: tuple[Rate, ...] = ()
     notes: Mapping[str, str] = field(default_factory=dict)
+    network: Mapping[str, Any] = field(default_factory=dict)
+    """How a bundled model's network was made: its sources' versions, its parent and its cost."""
 
     @classmethod
     def from_json(
-        cls, notes: dict[str, str], terms: str = "", data: Any = (), rates: Any = ()
+        cls,
+        notes: dict[str, str],
+        terms: str = "",
+        data: Any = (),
+        rates: Any = (),
+        network: Any = (),
     ) -> "Card":
         return cls(
             terms,
             tuple(Source(*map(str, source)) for source in data),
             tuple(Rate(str(role), str(on), float(w), float(c)) for role, on, w, c in rates),
             {name: str(note) for name, note in notes.items()},
+            dict(network),
         )
 
     def facts(self) -> dict[str, str]:

@@ -302,4 +302,4 @@ def _card(
     if base is not None:
         inherited = [Path(base).name, card.notes.get("note"), card.notes.get("adapted from")]
         notes["adapted from"] = ": ".join(filter(None, inherited))
-    return replace(card, rates=rates, notes=notes)
+    return replace(card, rates=rates, notes=notes, network={})

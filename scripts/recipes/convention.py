@@ -21,8 +21,10 @@ ALPHABET = (
 _KNOWN = frozenset(ALPHABET)
 _MEASURED = str.maketrans("’‘“”¬–—ſ", "''\"\"---s", "^⟦⟧<>[]")
 # The Cyrillic letters are slips of the keyboard in German transcripts.
-_LOOKALIKES = str.maketrans("„º⁊\u04d3\u04e7\u04d2\u04e6", '"°&äöÄÖ', "‸⎀")
+_LOOKALIKES = str.maketrans("„º⁊‗_\u04d3\u04e7\u04d2\u04e6", '"°&--äöÄÖ', "‸⎀")
 _ILLEGIBLE = re.compile(r"\[[^\w\]]*\]|\[sic\]|\?\?|(?i:xx)(?![IVXivxj])")
+_DOUBLED = re.compile("([mn])\u0304")
+"""Kurrent doubles a letter by a bar over it."""
 _COLUMN_GAP = re.compile(r"(?:^| )\.{5}(?= |$)")
 
 
@@ -38,6 +40,6 @@ def transcript(text: str) -> str | None:
     """
     if _ILLEGIBLE.search(text):
         return None
-    text = _COLUMN_GAP.sub(" ", text).translate(_LOOKALIKES)
+    text = _DOUBLED.sub(r"\1\1", _COLUMN_GAP.sub(" ", text).translate(_LOOKALIKES))
     text = fold(unicodedata.normalize("NFKC", text))
     return text if text and _KNOWN.issuperset(graphemes(text)) else None

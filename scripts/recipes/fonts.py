@@ -10,8 +10,10 @@ from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 from skimage.morphology import skeletonize
 
+from hwr.model.card import Source as Credit
 from hwr.support.arrays import Array
 
+FONTS = Credit("Script and typewriter fonts", "their makers", "OFL or freer")
 TYPEFACES = {
     *("GNUTypewriter", "special-elite", "courier-prime", "cousine", "cutive-mono"),
     *("ia-writer-mono", "old-standard-tt", "im-fell-english"),

@@ -1,6 +1,8 @@
 """The language models that the bundled models share, each in a file of its own.
 
-python -m scripts.recipes.languages DATA WORK [NAME...]
+    python -m scripts.recipes.languages DATA WORK [NAME...]
+
+One whose sources or settings have changed is built again.
 """
 
 import argparse
@@ -11,14 +13,25 @@ from hwr.language.building import build_character_model, build_word_model
 from hwr.language.model import LanguageModel, Mixture
 from hwr.language.ngram import NgramModel
 from hwr.language.profiles import build_profile
+from hwr.model.card import Source as Credit
 from hwr.model.catalogue import shared_language_path
 from hwr.model.model import UNDETERMINED
 from hwr.support.archive import read_archive, write_archive
 from hwr.support.files import read_text
 from scripts.recipes import convention
-from scripts.recipes.lines import pages_of
+from scripts.recipes.correspondence import formulas
+from scripts.recipes.lines import transcripts_of
 from scripts.recipes.period import as_written
-from scripts.recipes.prose import LANGUAGES, held_out_phrases, phrases, prose, unseen
+from scripts.recipes.prose import (
+    LANGUAGES,
+    MEMOIRS,
+    held_out_phrases,
+    origins,
+    phrases,
+    prose,
+    unseen,
+)
+from scripts.recipes.provenance import Record, fingerprint, origin, record_in
 from scripts.recipes.sources import IAM, OPEN_SOURCES, Source
 
 NON_COMMERCIAL_ENGLISH = "en-with-iam"
@@ -31,51 +44,81 @@ _SIZES = {
     NON_COMMERCIAL_ENGLISH: (100_000, 2_400_000),
 }
 _USUAL_SIZE = 90_000, 550_000
-# Of the transcripts, the prose and Brown. Dev sets are too few hands to fit these on.
 _WEIGHTS = {
-    "fr": (0.3, 0.7),
-    "de": (0.1, 0.9),
-    "en": (0.05, 0.95),
-    NON_COMMERCIAL_ENGLISH: (0.12, 0.5, 0.38),
+    "fr": {"transcripts": 0.3, "prose": 0.7},
+    "de": {"transcripts": 0.3, "prose": 0.7},
+    "en": {"transcripts": 0.12, "prose": 0.36, "memoirs": 0.42, "formulas": 0.1},
+    NON_COMMERCIAL_ENGLISH: {
+        **{"transcripts": 0.08, "prose": 0.26, "memoirs": 0.27, "formulas": 0.08},
+        **{"iam": 0.07, "brown": 0.24},
+    },
 }
+"""Each kind of text's share in the mixture. The first decides the spacing."""
 _UNKNOWN_FACTOR = 2.0
 _SHARED_WORDS = 5
+_FORMULAS = 40_000
+_BROWN_FILE, _BROWN = "brown.txt.gz", Credit("Brown", "Francis & Kučera 1964", "non-commercial use")
 
 
 def language_model(name: str, data: Path, work: Path) -> LanguageModel:
-    path = shared_language_path(name)
-    if not path.exists():
-        write_archive(path, {}, _build(name, data, work).to_arrays(quantize=True))
+    path, record = shared_language_path(name), record_of(name, data)
+    if record_in(path) != record:
+        write_archive(path, {"record": record}, _build(name, data, work).to_arrays(quantize=True))
     return LanguageModel.from_arrays(read_archive(path, "a language model").arrays)
+
+
+def record_of(name: str, data: Path) -> Record:
+    codes, weights = LANGUAGES if name == UNDETERMINED else [name[:2]], _weights(name)
+    sources = [part for code in codes for part in origins(code, data)]
+    sources += [hand.origin(data) for hand in _hands(name[:2]) if "transcripts" in weights]
+    sources += origins(MEMOIRS, data) if "memoirs" in weights else []
+    sources += [IAM.origin(data)] if "iam" in weights else []
+    sources += [origin(_BROWN_FILE, _BROWN, data)] if "brown" in weights else []
+    settings = _SIZES.get(name, _USUAL_SIZE), weights, _UNKNOWN_FACTOR
+    return {"name": name, "sources": sources, "fingerprint": fingerprint(sources, settings)}
+
+
+def _weights(name: str) -> dict[str, float]:
+    return _WEIGHTS.get(name, {"prose": 1.0})
+
+
+def _hands(code: str) -> list[Source]:
+    """DHSD has single words, which would teach a model to avoid spaces."""
+    return [source for source in OPEN_SOURCES if source.language == code and source.name != "dhsd"]
 
 
 def _build(name: str, data: Path, work: Path) -> LanguageModel:
     if name == UNDETERMINED:
         mixed = [line for code in LANGUAGES for line in _sample(code, data, work, 600_000)]
         return build_character_model([mixed], alphabet=convention.ALPHABET, order=3)
-    code = name[:2]
-    sources = [list(as_written(prose(code, data, work), code))]
-    hands = [source for source in OPEN_SOURCES if source.language == code and source.name != "dhsd"]
-    if name == NON_COMMERCIAL_ENGLISH:
-        hands.append(IAM)
-        sources.append(list(unseen(read_text(data / "brown.txt.gz").splitlines(), code, data)))
-    if hands:
-        sources.insert(0, [line for source in hands for line in _transcripts(source, data)])
-    words, entries = _SIZES.get(name, _USUAL_SIZE)
+    weights, (words, entries) = _weights(name), _SIZES.get(name, _USUAL_SIZE)
     return build_word_model(
-        sources,
+        [_text(kind, name[:2], data, work) for kind in weights],
         alphabet=convention.ALPHABET,
         lexicon_size=words,
         max_entries=entries,
-        mixture=Mixture(_WEIGHTS.get(name, (1.0,)), _UNKNOWN_FACTOR),
+        mixture=Mixture(tuple(weights.values()), _UNKNOWN_FACTOR),
     )
+
+
+def _text(kind: str, code: str, data: Path, work: Path) -> list[str]:
+    match kind:
+        case "transcripts":
+            return [line for source in _hands(code) for line in _transcripts(source, data)]
+        case "iam":
+            return _transcripts(IAM, data)
+        case "brown":
+            return list(unseen(read_text(data / _BROWN_FILE).splitlines(), code, data, True))
+        case "formulas":
+            return list(formulas(prose(MEMOIRS, data, work), _FORMULAS))
+        case _:
+            return list(as_written(prose(code if kind == "prose" else MEMOIRS, data, work), code))
 
 
 def _transcripts(source: Source, data: Path) -> list[str]:
     """Each line once, and none that shares a phrase with a dev or test page."""
-    held = held_out_phrases(source.language, data, _SHARED_WORDS)
-    pages = pages_of(source, data, "train")
-    lines = [convention.transcript(line.text or "") or "" for page in pages for line in page.lines]
+    held = held_out_phrases(source.language, data, _SHARED_WORDS, source is IAM)
+    lines = [convention.transcript(line) or "" for line in transcripts_of(source, data, "train")]
     shared = {line for line in lines if not held.isdisjoint(phrases(line, _SHARED_WORDS))}
     for pair in pairwise(lines):
         if shared.isdisjoint(pair) and not held.isdisjoint(phrases(" ".join(pair), _SHARED_WORDS)):

@@ -10,8 +10,10 @@ import numpy as np
 from hwr.collection.inputs import read_collection
 from hwr.document.marks import MarkRules
 from hwr.document.page import Line, Page
+from hwr.model.model import OpticalModel
 from hwr.training.samples import Samples, Survey, cut_samples
 from scripts.recipes import convention
+from scripts.recipes.letters import aligned_lines, transcript_of
 from scripts.recipes.outlines import disturbed
 from scripts.recipes.sources import Fold, Source
 
@@ -29,10 +31,26 @@ def pages_of(source: Source, data: Path, fold: Fold) -> list[Page]:
     return [Page(str(path), (Line(str(path), texts.get(path), path),)) for path in paths]
 
 
+def transcripts_of(source: Source, data: Path, fold: Fold) -> list[str]:
+    if source.is_bare:
+        return [row for scan in source.paths(data, fold) for row in transcript_of(scan)]
+    return [line.text or "" for page in pages_of(source, data, fold) for line in page.lines]
+
+
 def lines_of(
-    source: Source, data: Path, fold: Fold, work: Path, jobs: int | None = None
+    source: Source,
+    data: Path,
+    fold: Fold,
+    work: Path,
+    jobs: int | None = None,
+    aligner: OpticalModel | None = None,
 ) -> Samples:
-    """Training lines follow the convention, and some have their outlines disturbed."""
+    """Training lines follow the convention, and some have their outlines disturbed.
+
+    A source of bare scans needs the `aligner`.
+    """
+    if source.is_bare:
+        return aligned_lines(source, data, fold, work, aligner)
     pages = pages_of(source, data, fold)
     if fold == "train":
         pages = [_for_training(page) for page in pages]

@@ -1,37 +1,44 @@
 """The networks of the bundled models, in stages that each start from a finished one.
 
-    python -m scripts.recipes.networks DATA WORK [STAGE...]
+    python -m scripts.recipes.networks DATA WORK STAGE
 
-A stage that was stopped goes on from its last epoch. With `--start MODEL`, a stage goes on from a
-finished model, such as a bundled one, and the earlier stages are not needed.
+A stage that was stopped goes on from its last epoch. One whose data, parent or schedule has
+changed is trained again.
 """
 
 import argparse
-import hashlib
 import logging
+import subprocess
+import time
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from hwr.features.attention import ContextShape
 from hwr.features.convolution import Shape
-from hwr.model.catalogue import model_path
+from hwr.hmm.topology import Topology
 from hwr.model.file import load_model
 from hwr.model.model import OpticalModel
 from hwr.model.packing import pack_optical, unpack_optical
 from hwr.support.archive import read_archive, write_archive
-from hwr.training.adaptation import extend_alphabet
+from hwr.support.files import atomic_write
 from hwr.training.checkpoints import Checkpoints
-from hwr.training.convolutional import fit, fresh_training_set
-from hwr.training.frames import spread_over
+from hwr.training.convolutional import fit
 from hwr.training.job import Job, Options
 from hwr.training.samples import Samples, joined
-from hwr.training.schedule import Schedule, TrainingSet
-from scripts.recipes import convention, synthetic
+from hwr.training.schedule import Schedule, TrainingLine, TrainingSet
+from scripts.recipes import collage
+from scripts.recipes.correspondence import formulas
+from scripts.recipes.fonts import FONTS, load_fonts
 from scripts.recipes.lines import lines_of
-from scripts.recipes.sources import IAM, OPEN_SOURCES, OPEN_TERMS, named
+from scripts.recipes.prose import LANGUAGES, MEMOIRS, origins, prose
+from scripts.recipes.provenance import Record, fingerprint, record_in
+from scripts.recipes.sources import CONGRESS, IAM, OPEN_SOURCES, named
+from scripts.recipes.synthetic import Scriptorium
 
 NETWORK = (
     Shape(24, (4, 4), stride=(2, 2)),
@@ -41,125 +48,158 @@ NETWORK = (
     Shape(208, (1, 4)),
     *(Shape(208, (3, 1), dilation=dilation, residual=True) for dilation in (1, 2, 4, 6, 1)),
 )
-"""A frame sees six letters to each side."""
+CONTEXT = ContextShape(after=8)
 
-_EPOCH_COLUMNS = 4_000_000
-_FIRST_LINES = 2_400
+_EPOCH_COLUMNS = 2_000_000
+_PAGES_TO_CUT_UP = 100
 _OPEN = {source.name: source.share for source in OPEN_SOURCES}
-_SCHEDULE = Schedule(1, NETWORK, batch_columns=12_288, dropout=0)
-_FALLING = replace(_SCHEDULE, rate=0.008, falling_share=1.0)
+_OLD_HANDS = {
+    CONGRESS.name: 20,
+    **{"htromance": 7, "cremma-18": 6, "poilus": 4, "fondue-fr-18": 3, "timeus": 3},
+    **{"fondue-fr-19": 2, "cremma-17": 2, "stanford": 2},
+}
+_SCHEDULE = Schedule(1, NETWORK, batch_columns=20_480, rate=0.006, falling_share=0.8)
+
+
+class Released(NamedTuple):
+    """A bundled model as it was at a commit, whose own recipes made it."""
+
+    name: str
+    commit: str
 
 
 class Stage(NamedTuple):
-    start: str | None
-    shares: dict[str, float]
-    """Of all the columns that it sees, by collection."""
+    """All shares are of the columns that it sees."""
+
+    parent: str | Released
+    real: dict[str, float]
+    """By collection."""
+    pasted: dict[str, float]
+    """By the collection whose hands are cut up."""
+    drawn: float
     schedule: Schedule
-    is_averaged: bool = False
-    """With its start. After a short stage, that keeps the strengths of both."""
 
 
 STAGES = {
-    "first": Stage(
-        None,
-        {"copiste": 1, "tapuscorpus": 1, "fondue-fr-19": 1, synthetic.NAME: 1},
-        replace(_SCHEDULE, epochs=1, batch_columns=4096, guided_share=0.4, falling_share=0.2),
-    ),
-    "trunk": Stage(
-        "first", _OPEN | {synthetic.NAME: 20}, replace(_SCHEDULE, epochs=8, falling_share=0.005)
-    ),
-    "without-iam": Stage("trunk", _OPEN | {synthetic.NAME: 16}, replace(_FALLING, epochs=5)),
-    "open": Stage(
-        "without-iam",
-        _OPEN | {synthetic.NAME: 16},
-        replace(_FALLING, epochs=16, rate=0.006, dropout=0.1),
-    ),
-    "with-iam": Stage(
-        "trunk", _OPEN | {synthetic.NAME: 16, IAM.name: IAM.share}, replace(_FALLING, epochs=14)
-    ),
-    "long": Stage(
-        "with-iam",
-        _OPEN | {synthetic.NAME: 16, IAM.name: 26},
-        replace(_FALLING, epochs=45, rate=0.007, dropout=0.1),
-    ),
     "general": Stage(
-        "long",
-        _OPEN | {synthetic.NAME: 12, IAM.name: 80},
-        replace(_FALLING, epochs=7, rate=0.003, dropout=0.1),
-        is_averaged=True,
+        Released("general", "0d906fa"),
+        _OPEN | {IAM.name: 45},
+        _OLD_HANDS | {IAM.name: 10},
+        10,
+        replace(_SCHEDULE, epochs=30, context=CONTEXT),
+    ),
+    "open": Stage(
+        Released("open", "0d906fa"),
+        _OPEN,
+        _OLD_HANDS,
+        10,
+        replace(_SCHEDULE, epochs=30, context=CONTEXT),
     ),
 }
 
 
 def network(
-    name: str, data: Path, work: Path, options: Options, jobs: int | None, base: str | None = None
-) -> OpticalModel:
+    name: str, data: Path, work: Path, options: Options, jobs: int | None
+) -> tuple[OpticalModel, Record]:
     path, stage = work / f"{name}.network", STAGES[name]
-    if path.exists():
-        return unpack_optical(*read_archive(path, "a network"))
-    if base:
-        start, origin = _optical_of(base, stage), model_path(base)
+    if isinstance(stage.parent, Released):
+        start, parent = _released(stage.parent, work)
     else:
-        start = stage.start and network(stage.start, data, work, options, jobs)
-        origin = work / f"{stage.start}.network"
-    samples = joined([_collection(part, data, work, jobs) for part in stage.shares])
-    if not start:
-        samples = samples.select(spread_over(len(samples), _FIRST_LINES))
-    checkpoints = Checkpoints(path)
-    digest = hashlib.sha256(repr((stage, options, samples.lines)).encode())
-    digest.update(origin.read_bytes() if start else b"")
-    checkpoints.fingerprint = digest.hexdigest()
-    job = Job(samples, options, checkpoints, jobs)
-    if start:
-        topology, emissions = extend_alphabet(start.topology, start.emissions, convention.ALPHABET)
-        units, visits = samples.units(topology.alphabet), _visits(samples, stage.shares)
-        lines = TrainingSet(topology, samples.inks, units, None, visits)
-        optical = fit(job, lines, stage.schedule, emissions)
-    else:
-        optical = fit(job, fresh_training_set(job), stage.schedule)
-    header, arrays = pack_optical(optical)
-    if start and stage.is_averaged:
-        arrays = {key: (arrays[key] + old) / 2 for key, old in pack_optical(start)[1].items()}
-    write_archive(path, header, arrays)
-    checkpoints.remove()
-    return unpack_optical(header, arrays)
+        start, parent = network(stage.parent, data, work, options, jobs)
+    sources = [named(collection).origin(data) for collection in stage.real | stage.pasted]
+    sources += [part for shelf in (*LANGUAGES, MEMOIRS) for part in origins(shelf, data)]
+    sources.append(FONTS._asdict())
+    record = {"name": name, "parent": parent, "sources": sources}
+    record["fingerprint"] = fingerprint(stage, options.seed, parent["fingerprint"], sources)
+    if record_in(path).get("fingerprint") != record["fingerprint"]:
+        checkpoints, began = Checkpoints(path), time.process_time()
+        checkpoints.fingerprint = record["fingerprint"]
+        samples, lines = training_set(stage, start, data, work, jobs)
+        optical = fit(
+            Job(samples, options, checkpoints, jobs), lines, stage.schedule, start.emissions
+        )
+        record["columns"] = stage.schedule.epochs * _EPOCH_COLUMNS
+        record["cpu minutes"] = round((time.process_time() - began) / 60, 1)
+        header, arrays = pack_optical(optical)
+        write_archive(path, header | {"record": record}, arrays)
+        checkpoints.remove()
+    return unpack_optical(*read_archive(path, "a network")), record_in(path)
 
 
-def _optical_of(name: str, stage: Stage) -> OpticalModel:
-    model = load_model(name)
-    if IAM.name not in stage.shares and not model.card.terms.startswith(OPEN_TERMS):
-        raise SystemExit(f"{name}: its terms are not open, so no open stage may start from it")
-    return model.optical
+def training_set(
+    stage: Stage, start: OpticalModel, data: Path, work: Path, jobs: int | None
+) -> tuple[Samples, TrainingSet]:
+    """The network that the stage starts from aligns the bare scans, and cuts up the hands."""
+    parts = {
+        name: lines_of(named(name), data, "train", work, jobs, start)
+        for name in stage.real | stage.pasted
+    }
+    hands = {n: list(collage.hands_of(parts[n], start, _PAGES_TO_CUT_UP)) for n in stage.pasted}
+    scriptorium = Scriptorium(
+        _paragraphs(data, work), *load_fonts(data / "fonts"), hands, hands.get(CONGRESS.name, [])
+    )
+    samples = joined([parts[name] for name in stage.real])
+    unit = _EPOCH_COLUMNS / (sum(stage.real.values()) + sum(stage.pasted.values()) + stage.drawn)
+    return samples, TrainingSet(
+        start.topology,
+        samples.inks,
+        samples.units(start.topology.alphabet),
+        None,
+        unit * _visits(samples, stage.real),
+        _fresh(scriptorium, stage, unit, start.topology),
+    )
 
 
-def _collection(name: str, data: Path, work: Path, jobs: int | None) -> Samples:
-    if name == synthetic.NAME:
-        return joined(synthetic.batches(data, work))
-    return lines_of(named(name), data, "train", work, jobs)
+def _released(model: Released, work: Path) -> tuple[OpticalModel, Record]:
+    path, inside = work / f"{model.name}-{model.commit}.hwr", f"hwr/model/bundled/{model.name}.hwr"
+    if not path.exists():
+        with atomic_write(path) as stream:
+            stream.write(subprocess.check_output(["git", "show", f"{model.commit}:{inside}"]))
+    loaded = load_model(path)
+    sources = [credit._asdict() for credit in loaded.card.data]
+    return loaded.optical, {"name": model.name, "fingerprint": model.commit, "sources": sources}
+
+
+def _paragraphs(data: Path, work: Path) -> dict[str, list[str]]:
+    paragraphs = {language: prose(language, data, work) for language in LANGUAGES}
+    memoirs = prose(MEMOIRS, data, work)
+    novels = paragraphs["en"][:: len(paragraphs["en"]) // len(memoirs) + 1]
+    return paragraphs | {"en": [*novels, *memoirs, *formulas(memoirs, len(memoirs))]}
+
+
+def _fresh(
+    scriptorium: Scriptorium, stage: Stage, unit: float, topology: Topology
+) -> Callable[[int], Sequence[TrainingLine]]:
+    """`unit` is the number of columns that a share of one has in an epoch."""
+
+    def lines(epoch: int) -> list[TrainingLine]:
+        rng = np.random.default_rng([epoch, int(fingerprint(stage), 16)])
+        made = list(scriptorium.drawn(unit * stage.drawn, rng))
+        for collection, share in stage.pasted.items():
+            made += scriptorium.pasted(collection, unit * share, rng)
+        return [TrainingLine(ink, topology.units(text)) for text, ink in made]
+
+    return lines
 
 
 def _visits(samples: Samples, shares: dict[str, float]) -> np.ndarray:
     columns: Counter[str] = Counter()
     for line, width in zip(samples.lines, np.diff(samples.inks.starts), strict=True):
         columns[line.collection] += width
-    visits = [shares[line.collection] / columns[line.collection] for line in samples.lines]
-    return np.array(visits) * _EPOCH_COLUMNS / sum(shares.values())
+    return np.array([shares[line.collection] / columns[line.collection] for line in samples.lines])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="holds each source in a folder of its name")
     parser.add_argument("work", type=Path)
-    parser.add_argument("stages", nargs="+", choices=STAGES)
-    parser.add_argument("--start", metavar="MODEL", help="for the first of the stages")
+    parser.add_argument("stage", choices=STAGES)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("hwr").setLevel(logging.INFO)
-    options = Options("conv", device=given.device)
-    for number, name in enumerate(given.stages):
-        network(name, given.data, given.work, options, given.jobs, None if number else given.start)
+    network(given.stage, given.data, given.work, Options("conv", device=given.device), given.jobs)
 
 
 if __name__ == "__main__":

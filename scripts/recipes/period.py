@@ -9,7 +9,8 @@ _SPELLINGS = {
         r"(?<=\w\w\w)ed\b>'d \band\b>& \bwhich\b>wch \byour\b>yr \bwould\b>wd \bshould\b>shd "
         r"\bcould\b>cd \breceived\b>recd \bshow>shew (?<=\w\w\w)ic\b>ick \bthough\b>tho' "
         r"\bthrough\b>thro' \buntil\b>untill (?<=\w\w)our\b>or \bconnect>connex \bchoose>chuse "
-        r"\bcomplete>compleat \bit's\b>'tis \bexpense>expence \bsurprise>surprize"
+        r"\bcomplete>compleat \bit's\b>'tis \bexpense>expence \bsurprise>surprize "
+        r"\b(?=the\b)th>y \band\b>& (?<=\bMr)\.> (?<=\bMrs)\.> ,>"
     ),
     "fr": (
         r"ai(?=(s|t|ent)\b)(?<!\b[mfs]ai)(?<!jamai)>oi "

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from hwr.model.card import Source as Credit
+from scripts.recipes.provenance import Record, origin
+
 Fold = Literal["train", "dev", "test"]
 
 OPEN_TERMS = "CC BY 4.0"
@@ -26,17 +29,26 @@ class Source:
     test: str | None = None
     """Patterns that are searched for in a file's path. They hold out whole manuscripts."""
     unused: Callable[[str], object] | None = None
+    by_place: Callable[[int], Fold | None] | None = None
+    """In place of the patterns: the fold of each file by its place in sorted order."""
     typed: bool = False
     terms: str = OPEN_TERMS
+    is_bare: bool = False
+    """Its files are scans, each beside a transcript that has no coordinates."""
 
     def folder(self, data: Path) -> Path:
         return data / self.repository.rpartition("/")[2]
+
+    def origin(self, data: Path) -> Record:
+        return origin(self.folder(data).name, Credit(self.credit, "", self.terms), data)
 
     def paths(self, data: Path, fold: Fold) -> list[Path]:
         folder = self.folder(data)
         found = sorted(folder.glob(self.files))
         if not found:
             raise SystemExit(f"{folder}: has no {self.files}; get {self.repository}")
+        if self.by_place:
+            return [path for place, path in enumerate(found) if self.by_place(place) == fold]
         return [path for path in found if self.fold_of(path.relative_to(folder).as_posix()) == fold]
 
     def fold_of(self, path: str) -> Fold | None:
@@ -57,7 +69,36 @@ _LECTAUREP = "LECTAUREP (Archives nationales and Inria; Rostaing, Chagué and ot
 _FONDUE = "FoNDUE (University of Geneva; Gabay and others)"
 _EHRI = "EHRI Dataset (Chiffoleau, Beniere and others)"
 
+CONGRESS = Source(
+    "congress",
+    "congress",
+    "Library of Congress, transcribed by the volunteers of By the People (sampled by Caren 2026)",
+    16,
+    "*/*.jpg",
+    "en",
+    dev="^dev",
+    terms="public domain",
+    is_bare=True,
+)
+
 OPEN_SOURCES = (
+    CONGRESS,
+    Source(
+        "kurrent",
+        "ubtue/Ground-Truth",
+        "Senatsprotokolle (University Library of Tübingen)",
+        4,
+        "Senatsprotokolle/UAT_047_2[245]/page/*.xml",
+        "de",
+        dev="UAT_047_25",
+        terms="CC0",
+    ),
+    Source(
+        "chavigny",
+        "PSL-Chartes-HTR-Students/HN2021-ChateauChavigny",
+        "Château de Chavigny (students of the École des chartes)",
+        0.4,
+    ),
     Source(
         "copiste",
         "banq-dcn/Copiste-d-un-jour",
@@ -180,7 +221,19 @@ CREMMA_19 = Source(
     unused=lambda path: "manuscrit-zola-misc" in path,
 )
 
-ALL_SOURCES = (*OPEN_SOURCES, IAM, PERAIRE, COPISTE, CREMMA_19)
+HOOKER = Source(
+    "hooker",
+    "jschaefer738b/JosephHookerHTR",
+    "Joseph Hooker's letters (Schaefer)",
+    0,
+    "*.xml",
+    "en",
+    by_place=lambda place: {0: None, 3: "dev", 7: "test"}.get(place % 10, "train"),
+    terms="CC BY-SA 4.0",
+)
+"""For trying self-training and adaptation. No bundled model learns from it."""
+
+ALL_SOURCES = (*OPEN_SOURCES, IAM, PERAIRE, COPISTE, CREMMA_19, HOOKER)
 
 REGISTERS = Source(
     "registers", "HTR-United/lectaurep-repertoires", _LECTAUREP, 0, "data/*random*/*.xml", test="."

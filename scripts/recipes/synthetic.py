@@ -1,67 +1,74 @@
-"""Synthetic lines: real text in every language, by imaginary writers and typists."""
+"""Lines that are made anew for every epoch: real text, by imaginary writers or in real hands."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
 
 from hwr.imaging.normalization import normalize_line
-from hwr.support.archive import read_archive, write_archive
 from hwr.support.arrays import Array
-from hwr.support.storage import Ragged
-from hwr.training.samples import Sample, Samples
+from scripts.recipes import collage
 from scripts.recipes.convention import ALPHABET, transcript
-from scripts.recipes.fonts import load_fonts
+from scripts.recipes.fonts import Font
 from scripts.recipes.penmanship import BASELINE, X_HEIGHT, Writer, typewrite
-from scripts.recipes.prose import prose
 
-NAME = "synthetic"
-LANGUAGE_SHARES = {"en": 42, "it": 12, "de": 10, "es": 9, "pt": 8, "nl": 8, "la": 6, "fr": 5}
-"""The real lines are nearly all French."""
-
-_BATCHES, _LINES_IN_A_BATCH = 4, 8_000
+_DRAWN_LANGUAGES = {"en": 42, "it": 12, "de": 10, "es": 9, "pt": 8, "nl": 8, "la": 6, "fr": 5}
+_PASTED_LANGUAGES = {"en": 76, "fr": 9, "it": 3, "de": 3, "es": 3, "pt": 2, "nl": 2, "la": 2}
+"""Shares of the text. The real lines are nearly all French."""
 _TYPED_SHARE = 0.12
 _RARE = [grapheme for grapheme in ALPHABET[1:] if not (grapheme.isascii() and grapheme.islower())]
 
-
-def batches(data: Path, work: Path) -> list[Samples]:
-    """Each is made once, and kept in `work`."""
-    return [batch(seed, data, work) for seed in range(_BATCHES)]
+Scribe = Callable[[str, np.random.Generator], Array | None]
+"""Gives a text's ink as uint8[columns, rows], if it can write that text."""
 
 
-def batch(seed: int, data: Path, work: Path) -> Samples:
-    path = work / f"{NAME}-{seed}.lines"
-    if not path.exists():
-        paragraphs = {language: prose(language, data, work) for language in LANGUAGE_SHARES}
-        made = list(synthetic_lines(paragraphs, data / "fonts", _LINES_IN_A_BATCH, seed))
-        inks = Ragged.collect(ink for _, ink in made)
-        write_archive(path, {"lines": [line for line, _ in made]}, vars(inks), compress=False)
-    header, arrays = read_archive(path, "synthetic lines")
-    return Samples([Sample(*line) for line in header["lines"]], Ragged(**arrays))
+@dataclass(frozen=True)
+class Scriptorium:
+    paragraphs: Mapping[str, Sequence[str]]
+    """By language."""
+    scripts: Sequence[Font]
+    typefaces: Sequence[Font]
+    hands: Mapping[str, Sequence[collage.Hand]]
+    """By collection."""
+    lenders: Sequence[collage.Hand]
 
+    def drawn(self, columns: float, rng: np.random.Generator) -> Iterator[tuple[str, Array]]:
+        return self._lines(self._draw, _DRAWN_LANGUAGES, columns, rng)
 
-def synthetic_lines(
-    paragraphs: Mapping[str, Sequence[str]], fonts: Path, count: int, seed: int
-) -> Iterator[tuple[Sample, Array]]:
-    """Samples with their inks, uint8[columns, rows]. `paragraphs` are by language."""
-    rng = np.random.default_rng(seed)
-    scripts, typefaces = load_fonts(fonts)
-    shares = np.array(list(LANGUAGE_SHARES.values()))
-    made = 0
-    while made < count:
-        language = str(rng.choice(list(LANGUAGE_SHARES), p=shares / shares.sum()))
-        text = _some_words(paragraphs[language], rng)
+    def pasted(
+        self, collection: str, columns: float, rng: np.random.Generator
+    ) -> Iterator[tuple[str, Array]]:
+        scribe = partial(self._paste, self.hands[collection])
+        return self._lines(scribe, _PASTED_LANGUAGES, columns, rng)
+
+    def _lines(
+        self, scribe: Scribe, languages: dict[str, int], columns: float, rng: np.random.Generator
+    ) -> Iterator[tuple[str, Array]]:
+        shares = np.array(list(languages.values()))
+        while columns > 0:
+            language = str(rng.choice(list(languages), p=shares / shares.sum()))
+            text = _some_words(self.paragraphs[language], rng)
+            if text and (ink := scribe(text, rng)) is not None and len(ink) > 6 * len(text) + 16:
+                columns -= len(ink)
+                yield text, ink
+
+    def _draw(self, text: str, rng: np.random.Generator) -> Array | None:
         is_typed = rng.random() < _TYPED_SHARE
-        font, other = rng.choice(typefaces if is_typed else scripts, 2)
-        if not text or not font.can_write(text):
-            continue
+        font, other = rng.choice(self.typefaces if is_typed else self.scripts, 2)
+        if not font.can_write(text):
+            return None
         ink = typewrite(font, text, rng) if is_typed else Writer(font, other, rng).write(text)
         grey = _on_paper(ink, rng)
         line = normalize_line(grey, np.ones(grey.shape, bool))
-        if line and line.ink.shape[1] > 6 * len(text) + 16:
-            made += 1
-            yield Sample(f"{NAME}-{seed}-{made}", NAME, text, NAME, language), line.ink.T
+        return line.ink.T if line else None
+
+    def _paste(
+        self, hands: Sequence[collage.Hand], text: str, rng: np.random.Generator
+    ) -> Array | None:
+        lenders = [self.lenders[n] for n in rng.integers(len(self.lenders), size=4)]
+        return collage.write(text, hands[rng.integers(len(hands))], lenders, rng)
 
 
 def _some_words(paragraphs: Sequence[str], rng: np.random.Generator) -> str | None:
