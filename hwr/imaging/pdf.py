@@ -1,11 +1,14 @@
 """Pages of a PDF as images."""
 
+import io
+import logging
 import math
 import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import pypdfium2 as pdfium
 from PIL import Image
@@ -16,6 +19,9 @@ POINTS_PER_INCH = 72
 _DPI_WITHOUT_SCAN, _LOWEST_DPI = 300, 50
 # PDFium may not be called from two threads at once, even on different documents.
 LOCK = threading.Lock()
+
+# pypdf remarks on each flaw that it mends.
+logging.getLogger("pypdf").setLevel(logging.ERROR)
 
 
 def count_pages(path: Path) -> int:
@@ -35,7 +41,7 @@ def render_page(path: Path, index: int, max_pixels: int) -> Image.Image:
         page = document[index]
         area = page.get_width() * page.get_height()
         # PDFium rounds the size up, and one pixel too many would blur the whole scan.
-        scale = _pixels_per_point(page, area, _mask_gains(path, index)) * (1 - 1e-5)
+        scale = _pixels_per_point(page, area, _mask_gains(document, index)) * (1 - 1e-5)
         if not 1 <= area * scale**2 <= max_pixels:
             raise InputError(
                 f"{path}: page {index + 1} is empty or exceeds the limit of {max_pixels:,} pixels"
@@ -71,23 +77,32 @@ def _pixels_per_point(
     return max(scans, default=_DPI_WITHOUT_SCAN / POINTS_PER_INCH)
 
 
-def _mask_gains(path: Path, index: int) -> dict[tuple[int, int], float]:
+def _mask_gains(document: pdfium.PdfDocument, index: int) -> dict[tuple[int, int], float]:
     """By a picture's size, how much finer its mask is. Libraries keep the ink there, in a layer
     that PDFium draws but does not describe."""
-    import pikepdf
+    with pdfium.PdfDocument.new() as alone:
+        alone.import_pages(document, [index])
+        content = saved(alone)
+    if b"/Mask" not in content and b"/SMask" not in content:
+        return {}
+    import pypdf  # It loads slowly.
 
     gains = {}
-    with (
-        suppress(
-            pikepdf.PikepdfError, OSError, LookupError, ArithmeticError, AttributeError, TypeError
-        ),
-        pikepdf.open(path) as file,
-    ):
-        for picture in file.pages[index].get_images().values():
-            if isinstance(mask := picture.get("/Mask") or picture.get("/SMask"), pikepdf.Stream):
-                size = int(picture.Width), int(picture.Height)
-                gains[size] = max(int(mask.Width) / size[0], 1)
+    with suppress(pypdf.errors.PyPdfError, LookupError, ArithmeticError, TypeError, ValueError):
+        file = pypdf.PdfReader(io.BytesIO(content))
+        for number in file.xref[0]:
+            picture: Any = file.get_object(number)
+            if isinstance(picture, dict) and picture.get("/Subtype") == "/Image":
+                for mask in (picture[key] for key in ("/Mask", "/SMask") if key in picture):
+                    if isinstance(mask, dict):
+                        size = int(picture["/Width"]), int(picture["/Height"])
+                        gains[size] = max(int(mask["/Width"]) / size[0], 1)
     return gains
+
+
+def saved(document: pdfium.PdfDocument) -> bytes:
+    document.save(stream := io.BytesIO())
+    return stream.getvalue()
 
 
 @contextmanager

@@ -6,7 +6,6 @@ import subprocess
 import zlib
 from dataclasses import replace
 
-import img2pdf
 import numpy as np
 import pikepdf
 import pypdfium2
@@ -72,9 +71,36 @@ def test_the_scan_is_kept_byte_for_byte(tmp_path, kind):
     extra = {"save_all": True, "append_images": [scan.resize((64, 32))]} if kind == "MPO" else {}
     scan.save(stream, "MPO" if extra else "JPEG", **extra)
     path = tmp_path / ("scan.pdf" if kind == "PDF" else "scan.jpg")
-    path.write_bytes(img2pdf.convert(stream.getvalue()) if kind == "PDF" else stream.getvalue())
+    path.write_bytes(stream.getvalue())
+    if kind == "PDF":
+        scan.save(path, resolution=300)
+    stored = embedded(path) if kind == "PDF" else [stream.getvalue()]
     hwr.export(save(replace(page, image=path), page.layout), tmp_path / "out.pdf")
-    assert embedded(tmp_path / "out.pdf") == [stream.getvalue()]
+    assert embedded(tmp_path / "out.pdf") == stored
+
+
+COLOURED = Image.fromarray(np.dstack([SCAN, SCAN // 2 + 100, SCAN // 4 + 150]))
+LOSSLESS = {
+    "grey.png": Image.fromarray(SCAN),
+    "colour.png": COLOURED,
+    "bits.png": Image.fromarray(SCAN > 128),
+    "bits.tif": Image.fromarray(SCAN > 128),
+    "colour.jp2": COLOURED,
+}
+
+
+@pytest.mark.parametrize("name", LOSSLESS)
+def test_a_scan_without_loss_stays_so(tmp_path, name):
+    page = page_in(write_layout(tmp_path / "a.xml"))
+    LOSSLESS[name].save(tmp_path / name)
+    hwr.export(save(replace(page, image=tmp_path / name), page.layout), tmp_path / "out.pdf")
+    with pikepdf.open(tmp_path / "out.pdf") as pdf:
+        [stored] = pdf.pages[0].get_images().values()
+        pixels = pikepdf.PdfImage(stored).as_pil_image().convert("RGB")
+        assert [float(side) for side in pdf.pages[0].mediabox[2:]] == pytest.approx(
+            [WIDTH * 72 / 300, HEIGHT * 72 / 300], abs=0.01
+        )
+    assert np.array_equal(pixels, LOSSLESS[name].convert("RGB"))
 
 
 def by_pdfium(path):

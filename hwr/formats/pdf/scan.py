@@ -1,17 +1,16 @@
 """A scan as a PDF of one page, with its bytes unchanged wherever PDF can hold them."""
 
 import io
-import logging
-from contextlib import suppress
+import struct
 from pathlib import Path
 
-import img2pdf
 import pypdfium2 as pdfium
 from PIL import Image
-from pypdfium2 import raw
+from pypdf import PdfWriter
+from pypdf.generic import ContentStream, DictionaryObject, NameObject, StreamObject
 
-from hwr.imaging.loading import exif_orientation, is_pdf, load_scan, page_indexes, size_in_inches
-from hwr.imaging.pdf import LOCK, POINTS_PER_INCH
+from hwr.imaging.loading import exif_orientation, load_scan, page_indexes, size_in_inches
+from hwr.imaging.pdf import LOCK, POINTS_PER_INCH, saved
 
 _ASSUMED_DPI = 300
 _JPEG_QUALITY, _JPEG_MAX_SIDE = 85, 65_500
@@ -21,44 +20,58 @@ _TURNS = {
     **{4: (1, 0, 0, -1, 0, 1), 5: (0, -1, -1, 0, 1, 1), 6: (0, -1, 1, 0, 0, 1)},
     **{7: (0, 1, 1, 0, 0, 0), 8: (0, 1, -1, 0, 1, 0)},
 }
-
-logging.getLogger("img2pdf").setLevel(logging.ERROR)
+_SPACES = {"L": "/DeviceGray", "RGB": "/DeviceRGB"}
 
 
 def scan_as_pdf(path: Path, index: int) -> bytes:
-    if is_pdf(path):
-        with LOCK, pdfium.PdfDocument(path) as source, pdfium.PdfDocument.new() as document:
-            document.import_pages(source, [index])
-            return saved(document)
+    """`path` is an image, and no PDF."""
     scan, orientation = load_scan(path, index), exif_orientation(path, index)
     inches = size_in_inches(path, index) or (scan.width / _ASSUMED_DPI, scan.height / _ASSUMED_DPI)
     width, height = (side * POINTS_PER_INCH for side in inches)
     if scan.format in ("JPEG", "MPO"):
         return _of_jpeg(path.read_bytes(), orientation, width, height)
-    options = {"layout_fun": lambda *_: (width, height, width, height), "nodate": True}
-    is_packed = scan.format in ("PNG", "JPEG2000") or (scan.format == "TIFF" and scan.mode == "1")
-    if is_packed and orientation == 1 and len(page_indexes(path)) == 1:
-        with suppress(Exception):  # img2pdf's refusals have no common class.
-            return bytes(img2pdf.convert(path.read_bytes(), first_frame_only=True, **options))
     stream, pixels = io.BytesIO(), Image.frombytes(scan.mode, scan.size, scan.tobytes())
-    if scan.mode == "1" or max(scan.size) > _JPEG_MAX_SIDE:
+    if scan.mode == "1":  # Pillow packs it as a fax.
+        pixels.save(stream, "PDF", dpi=(scan.width / inches[0], scan.height / inches[1]))
+        return stream.getvalue()
+    is_as_stored = orientation == 1 and len(page_indexes(path)) == 1
+    if scan.format == "JPEG2000" and is_as_stored:
+        return _of_packed(scan, path.read_bytes(), "/Filter /JPXDecode", width, height)
+    if scan.format == "PNG" and is_as_stored and not scan.info.get("interlace"):
+        return _of_png(scan, path.read_bytes(), width, height)
+    if scan.format == "PNG" or max(scan.size) > _JPEG_MAX_SIDE:
         pixels.save(stream, "PNG")
-        return bytes(img2pdf.convert(stream.getvalue(), **options))
+        return _of_png(scan, stream.getvalue(), width, height)
     pixels.save(stream, "JPEG", quality=_JPEG_QUALITY)
     return _of_jpeg(stream.getvalue(), 1, width, height)
 
 
-def remove_hidden_text(sheet: pdfium.PdfPage) -> None:
-    """An earlier recogniser's text would be found beside ours."""
-    for text in list(sheet.get_objects(filter=[raw.FPDF_PAGEOBJ_TEXT])):
-        if raw.FPDFTextObj_GetTextRenderMode(text) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-            sheet.remove_obj(text)
-            text.close()
+def _of_png(scan: Image.Image, png: bytes, width: float, height: float) -> bytes:
+    """PDF takes the rows as a PNG's chunks of data hold them."""
+    place, chunks = 8, []
+    while place + 8 <= len(png):
+        length, kind = struct.unpack_from(">I4s", png, place)
+        chunks += [png[place + 8 : place + 8 + length]] if kind == b"IDAT" else []
+        place += length + 12
+    bits = f"/BitsPerComponent {png[24]}"
+    rows = f"/Predictor 15 /Colors {len(scan.mode)} /Columns {scan.width} {bits}"
+    packing = f"{bits} /Filter /FlateDecode /DecodeParms << {rows} >>"
+    return _of_packed(scan, b"".join(chunks), packing, width, height)
 
 
-def saved(document: pdfium.PdfDocument) -> bytes:
-    stream = io.BytesIO()
-    document.save(stream)
+def _of_packed(scan: Image.Image, data: bytes, packing: str, width: float, height: float) -> bytes:
+    """`packing` is what the picture's dictionary says of `data`, in PDF's syntax."""
+    size = f"/Width {scan.width} /Height {scan.height} /ColorSpace {_SPACES[scan.mode]}"
+    entries = io.BytesIO(f"<< /Subtype /Image {size} {packing} >> ".encode())
+    writer, picture, stream = PdfWriter(), StreamObject(), io.BytesIO()
+    picture.update(DictionaryObject.read_from_stream(entries, None))
+    picture.set_data(data)
+    sheet, content = writer.add_blank_page(width, height), ContentStream(None, writer)
+    pictures = DictionaryObject({NameObject("/Scan"): writer._add_object(picture)})
+    sheet[NameObject("/Resources")] = DictionaryObject({NameObject("/XObject"): pictures})
+    content.set_data(f"q {width:f} 0 0 {height:f} 0 0 cm /Scan Do Q".encode())
+    sheet.replace_contents(content)
+    writer.write(stream)
     return stream.getvalue()
 
 

@@ -5,7 +5,9 @@ baseline and one size, and the gaps between them are no wider than spaces.
 """
 
 import ctypes
+import io
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -15,10 +17,12 @@ from pypdfium2 import raw
 from hwr.document.page import Line, Page
 from hwr.document.turning import quarters_to_level
 from hwr.formats.options import ExportOptions
+from hwr.formats.pdf.binding import Leaf, bound
 from hwr.formats.pdf.font import ADVANCE, DESCENT, EM, load_font
-from hwr.formats.pdf.scan import remove_hidden_text, saved, scan_as_pdf
+from hwr.formats.pdf.scan import scan_as_pdf
 from hwr.formats.placing import image_of, outline, placed, words_of
-from hwr.imaging.pdf import LOCK
+from hwr.imaging.loading import is_pdf
+from hwr.imaging.pdf import LOCK, saved
 from hwr.support.arrays import Array
 from hwr.support.text import graphemes, is_right_to_left, normalize, visual_order
 
@@ -37,42 +41,53 @@ class _Run(NamedTuple):
 
 def render(page: Page, options: ExportOptions) -> bytes:
     page = placed(page, options)
-    runs = [run for line in page.lines for run in _runs(line)]
-    scan = scan_as_pdf(image_of(page), page.image_index)
+    runs, image = [run for line in page.lines for run in _runs(line)], image_of(page)
+    assert page.size is not None
+    # Viewers put lines in order only if they run level on the screen.
+    quarters = quarters_to_level(page)
+    if is_pdf(image):
+        text = _text_alone(image, page.image_index, runs, page.size) if runs else b""
+        return Leaf(text, str(image.absolute()), page.image_index, quarters).packed()
+    scan = scan_as_pdf(image, page.image_index)
     if not runs:
         return scan
-    assert page.size is not None
-    codes = {c: code for code, c in enumerate(sorted({c for run in runs for c in run.text}), 1)}
     with LOCK, pdfium.PdfDocument(scan) as document:
-        sheet, font = document[0], load_font(document, codes)
-        remove_hidden_text(sheet)
-        to_points = _to_points(sheet, *page.size)
-        for text, to_pixels in runs:
-            run = raw.FPDFPageObj_CreateTextObj(document, font, 1)
-            numbers = (ctypes.c_uint32 * len(text))(*(codes[character] for character in text))
-            raw.FPDFText_SetCharcodes(run, numbers, len(text))
-            raw.FPDFTextObj_SetTextRenderMode(run, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
-            raw.FPDFPageObj_Transform(run, *to_pixels.multiply(to_points).get())
-            raw.FPDFPage_InsertObject(sheet, run)
-        raw.FPDFFont_Close(font)
-        sheet.gen_content()
-        # Viewers put lines in order only if they run level on the screen.
-        sheet.set_rotation((sheet.get_rotation() + 90 * quarters_to_level(page)) % 360)
+        sheet = document[0]
+        _write(document, sheet, runs, _to_points(sheet, *page.size))
+        sheet.set_rotation(90 * quarters % 360)
         return saved(document)
 
 
 def assemble(parts: Iterable[bytes], stream: BinaryIO) -> None:
-    with LOCK:
-        document = pdfium.PdfDocument.new()
-    try:
-        for content in parts:  # Other threads need the lock to make these.
-            with LOCK, pdfium.PdfDocument(content) as part:
-                document.import_pages(part)
-        with LOCK:
-            stream.write(saved(document))
-    finally:
-        with LOCK:
-            document.close()
+    bound(map(Leaf.unpacked, parts)).write(content := io.BytesIO())  # A pipe cannot tell its place.
+    stream.write(content.getbuffer())
+
+
+def _text_alone(source: Path, index: int, runs: list[_Run], size: tuple[float, float]) -> bytes:
+    """A PDF of the text, in the coordinates of the source's page."""
+    with LOCK, pdfium.PdfDocument(source) as scans, pdfium.PdfDocument.new() as document:
+        to_points = _to_points(scans[index], *size)
+        _write(document, document.new_page(*scans.get_page_size(index)), runs, to_points)
+        return saved(document)
+
+
+def _write(
+    document: pdfium.PdfDocument,
+    sheet: pdfium.PdfPage,
+    runs: list[_Run],
+    to_points: pdfium.PdfMatrix,
+) -> None:
+    codes = {c: code for code, c in enumerate(sorted({c for run in runs for c in run.text}), 1)}
+    font = load_font(document, codes)
+    for text, to_pixels in runs:
+        run = raw.FPDFPageObj_CreateTextObj(document, font, 1)
+        numbers = (ctypes.c_uint32 * len(text))(*(codes[character] for character in text))
+        raw.FPDFText_SetCharcodes(run, numbers, len(text))
+        raw.FPDFTextObj_SetTextRenderMode(run, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+        raw.FPDFPageObj_Transform(run, *to_pixels.multiply(to_points).get())
+        raw.FPDFPage_InsertObject(sheet, run)
+    raw.FPDFFont_Close(font)
+    sheet.gen_content()
 
 
 def _to_points(sheet: pdfium.PdfPage, width: float, height: float) -> pdfium.PdfMatrix:
