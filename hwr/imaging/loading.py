@@ -5,13 +5,14 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence, PngImagePlugin, UnidentifiedImageError
 
+from hwr.imaging.negatives import as_positive, sample
+from hwr.imaging.previews import previews
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike
@@ -62,8 +63,7 @@ def load_image(source: ImageSource, index: int = 0, exact: bool = False) -> Arra
         image = load_scan(source, index, as_grey=not exact)
     else:
         raise InputError(f"an image is a path, a PIL image or an array, not {type(source)}")
-    grey = np.array(image if image.mode == "L" else image.convert("L"))
-    return 255 - grey if _is_negative(grey) else grey
+    return as_positive(np.array(image if image.mode == "L" else image.convert("L")))
 
 
 def load_scan(
@@ -97,16 +97,15 @@ def scan_size(path: Path, index: int = 0) -> tuple[int, int]:
 
 
 def page_indexes(path: Path) -> list[int]:
-    """Return the `index` of each page in a file, without a TIFF's thumbnails."""
+    """Return the `index` of each page in a file, without a TIFF's previews."""
     if is_pdf(path):
         from hwr.imaging import pdf
 
         indexes = list(range(min(pdf.count_pages(path), MAX_PAGES + 1)))
     elif _head(path).startswith((b"II", b"MM")) or path.suffix.lower() in (".tif", ".tiff"):
-        with _open(path) as image:
-            frames = zip(range(MAX_PAGES + 1), ImageSequence.Iterator(image), strict=False)
-            kinds = [frame.getexif().get(_SUBFILE_TYPE, 0) for _, frame in frames]
-            indexes = [i for i, kind in enumerate(kinds) if not kind & _THUMBNAIL_OR_MASK] or [0]
+        with _reading(path):
+            stat = path.stat()
+        indexes = list(_tiff_pages(path, stat.st_ino, stat.st_size, stat.st_mtime_ns))
     elif _head(path).startswith((b"GIF", b"RIFF", b"\x89PNG")) or _is_heif(_head(path)):
         indexes = [0]
         with suppress(InputError), _open(path) as image:  # Damage is reported when it is read.
@@ -152,6 +151,23 @@ def is_pdf(path: PathLike) -> bool:
 def is_raster(path: Path) -> bool:
     """Whether a file begins as a scan does, whatever its name."""
     return os.path.isfile(path) and _head(path).startswith(_SIGNATURES)  # noqa: PTH113
+
+
+@lru_cache(maxsize=4096)
+def _tiff_pages(path: Path, *version: int) -> tuple[int, ...]:
+    """It may have to decode the pictures, so the answer is kept for this `version` of the file."""
+    with _open(path) as image:
+        frames = zip(range(MAX_PAGES + 1), ImageSequence.Iterator(image), strict=False)
+        sizes = {
+            index: frame.size
+            for index, frame in frames
+            if not frame.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK
+        }
+    unmarked: set[int] = set()
+    if len(sizes) > 1:
+        with suppress(InputError):  # Damage is reported when the page is read.
+            unmarked = previews(sizes, partial(load_scan, path))
+    return tuple(index for index in sizes if index not in unmarked) or (0,)
 
 
 def _head(path: Path) -> bytes:
@@ -242,8 +258,8 @@ def _flatten(image: Image.Image) -> Image.Image:
 def _on_paper(image: Image.Image) -> Image.Image:
     """Fill what is transparent with the paper's shade or, where only ink is left, its opposite."""
     alpha = image.getchannel("A")
-    shades = _sample(np.asarray(image.convert("L")))
-    opacity = _sample(np.asarray(alpha))
+    shades = sample(np.asarray(image.convert("L")))
+    opacity = sample(np.asarray(alpha))
     if not opacity.any():
         paper = 255
     elif opacity.mean() > 128:
@@ -253,34 +269,3 @@ def _on_paper(image: Image.Image) -> Image.Image:
     flat = Image.new("RGB", image.size, (paper,) * 3)
     flat.paste(image, mask=alpha)
     return flat
-
-
-def _sample(pixels: Array) -> Array:
-    step = max(1, int((pixels.size / 20_000) ** 0.5))
-    return pixels[::step, ::step]
-
-
-def _is_negative(grey: Array) -> bool:
-    """Whether the thin strokes are lighter than what surrounds them."""
-    counts = np.bincount(_sample(grey).ravel(), minlength=256).cumsum()
-    darkest, lightest = np.searchsorted(counts, counts[-1] * np.array([0.002, 0.998]))
-    middle = (darkest + lightest) // 2
-    dark_share = counts[middle] / counts[-1]
-    if dark_share < 0.25:
-        return False
-    # Much is dark, but that may be a border or a shadow. A median filter keeps those and
-    # removes strokes.
-    scale = min(1.0, 1200 / max(grey.shape))
-    size = max(1, round(grey.shape[1] * scale)), max(1, round(grey.shape[0] * scale))
-    small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
-    window = int(np.clip(min(size) // 2, 9, 21)) | 1
-    ground = cv2.medianBlur(small, window)
-    # The filter also rounds a border's corners, so places where the ground changes are left out.
-    even = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, np.ones((window, window), np.uint8)) < 40
-    # Without broad dark ground there is only dense writing, whose gaps look like light strokes.
-    least_ground, least_ratio = (0.02, 1.5) if dark_share > 0.5 else (0.2, 3)
-    if np.mean(even & (ground <= middle)) < least_ground:
-        return False
-    strokes = (small.astype(np.float32) - ground)[even].clip(-60, 60)
-    light, dark = np.sum(strokes[strokes > 0] ** 2), np.sum(strokes[strokes < 0] ** 2)
-    return bool(light > least_ratio * dark)

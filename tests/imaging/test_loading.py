@@ -10,6 +10,8 @@ from PIL import Image
 
 from hwr.imaging.loading import MAX_PIXELS, load_image, page_indexes, scan_size
 from hwr.support.errors import InputError
+from tests.letters import LETTER
+from tests.rendering import render_page
 
 GREY = np.full((60, 400), 255, np.uint8)
 cv2.putText(GREY, "Some words to read", (8, 40), cv2.FONT_HERSHEY_SIMPLEX, 1.0, 0, 2)
@@ -97,6 +99,59 @@ def test_thumbnail_in_a_tiff_is_no_page(tmp_path):
     thumbnail.encoderinfo = {"tiffinfo": {254: 1}}
     IMAGE.save(tmp_path / "a.tif", save_all=True, append_images=[thumbnail, IMAGE])
     assert page_indexes(tmp_path / "a.tif") == [0, 2]
+
+
+SHEET = render_page(LETTER * 3).image
+PAGE, OTHER = Image.fromarray(SHEET), Image.fromarray(SHEET[::-1, ::-1])
+
+
+def reduced(image, scale, how=Image.Resampling.BICUBIC):
+    return image.resize((round(image.width * scale), round(image.height * scale)), how)
+
+
+def filled_in(scale):
+    """The same form, with other words in a corner."""
+    pixels, (height, width) = SHEET.copy(), np.array(SHEET.shape) // 2
+    pixels[:height, :width] = SHEET[::-1, ::-1][:height, :width]
+    return reduced(Image.fromarray(pixels), scale)
+
+
+TIFFS = {
+    "thumbnail after": ([PAGE, PAGE.resize((160, 120))], [0]),
+    "thumbnail before": ([reduced(PAGE, 0.1), PAGE], [1]),
+    "pyramid": ([PAGE, reduced(PAGE, 0.5), reduced(PAGE, 0.25)], [0]),
+    "coarse preview": ([PAGE, reduced(PAGE, 0.4, Image.Resampling.NEAREST).convert("RGB")], [0]),
+    "previews last": ([PAGE, OTHER, reduced(PAGE, 0.4), reduced(OTHER, 0.4)], [0, 1]),
+    "smaller page": ([PAGE, reduced(OTHER, 0.4)], [0, 1]),
+    "smaller page of the same form": ([PAGE, filled_in(0.5)], [0, 1]),
+    "a page scanned twice": ([PAGE, PAGE], [0, 1]),
+    "a long line and a word": ([IMAGE.resize((1600, 60)), IMAGE.crop((0, 0, 120, 60))], [0, 1]),
+}
+
+
+@pytest.mark.parametrize("case", TIFFS)
+def test_unmarked_previews_are_no_pages_but_small_pages_are(tmp_path, case):
+    (first, *others), pages = TIFFS[case]
+    first.save(tmp_path / "a.tif", save_all=True, append_images=others)
+    assert page_indexes(tmp_path / "a.tif") == pages
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("signs", ["+-", "-+", "+-+", "-+-"])
+@pytest.mark.parametrize("border", [0, 60])
+def test_negatives_beside_positives_are_inverted_alone(axis, signs, border):
+    sheet = SHEET // 4 * 3 + 30
+    scan = np.concatenate([sheet if sign == "+" else 255 - sheet for sign in signs], axis)
+    grey = load_image(np.pad(scan, border, constant_values=25))
+    inside = grey[border : border + scan.shape[0], border : border + scan.shape[1]]
+    for part in np.split(inside, len(signs), axis):
+        assert np.array_equal(part[20:-20, 20:-20], sheet[20:-20, 20:-20])
+
+
+def test_a_label_on_a_wide_dark_ground_makes_no_negative_of_it():
+    scan = np.pad(SHEET, ((40, len(SHEET) // 2), (40, 40)), constant_values=20)
+    cv2.putText(scan, "Reel 12  0 1 2 3 4 cm", (60, len(scan) - 90), 0, 2.0, 240, 3)
+    assert np.array_equal(load_image(scan), scan)
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.tif", "a.jp2", "a.webp", "a.pdf"])
