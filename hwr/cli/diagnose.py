@@ -28,6 +28,7 @@ def run(options: argparse.Namespace) -> int:
     from hwr.features.polynomial import expanded_size
     from hwr.loglinear import report
     from hwr.loglinear.conditioning import diagnose
+    from hwr.loglinear.plot import plot_spectra
 
     if options.degree < 1 or options.classes < 2 or not 0 < options.l2 < float("inf"):
         raise InputError("--degree must be at least 1, --classes at least 2, and --l2 positive")
@@ -44,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
     print(f"\n{report.table(diagnosis, options.classes, options.l2)}\n")
     print(report.recommendation(diagnosis))
     if options.plot:
-        report.plot_spectra(diagnosis, options.plot)
+        plot_spectra(diagnosis, options.plot)
     return 0
 
 

@@ -1,13 +1,9 @@
-"""A conditioning analysis as a table, a recommendation and a plot."""
-
-from pathlib import Path
+"""A conditioning analysis as a table and a recommendation."""
 
 import numpy as np
 
 from hwr.loglinear.conditioning import Conditioning
 from hwr.loglinear.normalization import Normalization
-from hwr.support.errors import InputError
-from hwr.support.files import PathLike, atomic_write
 
 Diagnosis = dict[Normalization, Conditioning]
 
@@ -57,22 +53,3 @@ def recommendation(diagnosis: Diagnosis) -> str:
         f"Whiten the features: the condition number falls from {raw:.3g} to {whitened:.3g}. "
         f"They are correlated, so normalising mean and variance would leave {standardized:.3g}."
     )
-
-
-def plot_spectra(diagnosis: Diagnosis, path: PathLike) -> None:
-    """Draw each spectrum, in the format that the path's suffix names."""
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
-    kind = Path(path).suffix[1:].lower()
-    if kind not in ("png", "svg", "pdf"):
-        raise InputError(f"{path}: a plot's name must end in .png, .svg or .pdf")
-    axes = figure.subplots()
-    for name, each in diagnosis.items():
-        ranks = np.arange(1, len(each.spectrum) + 1)
-        label = f"{name}, κ = {each.condition_number:.3g}"
-        axes.semilogy(ranks, each.spectrum, marker="." if len(ranks) <= 50 else "", label=label)
-    axes.set(xlabel="rank", ylabel="eigenvalue", title="Spectrum of the uncentred covariance")
-    axes.legend(frameon=False)
-    with atomic_write(path) as stream:
-        figure.savefig(stream, format=kind)

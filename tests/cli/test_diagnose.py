@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 
@@ -30,6 +32,18 @@ def test_expands_and_plots_a_chosen_array(tmp_path, capsys):
     assert main(["diagnose", str(tmp_path / "x.npz"), *options]) == 0
     assert "50 examples, 9 features" in capsys.readouterr().out
     assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_plots_as_svg_and_pdf(tmp_path):
+    np.save(tmp_path / "x.npy", FEATURES)
+    for name in ("a.svg", "a.pdf"):
+        assert main(["diagnose", str(tmp_path / "x.npy"), "--plot", str(tmp_path / name)]) == 0
+    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+    drawing = ElementTree.parse(tmp_path / "a.svg")
+    assert "whiten, condition number 1" in [text.text for text in drawing.findall("{*}text")]
+    for curve in drawing.findall("{*}polyline")[-3:]:
+        depths = [float(point.split(",")[1]) for point in curve.get("points").split()][1:]
+        assert len(depths) == FEATURES.shape[1] and depths == sorted(depths)
 
 
 @pytest.mark.parametrize(
