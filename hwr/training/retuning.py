@@ -15,7 +15,7 @@ from hwr.model.file import load_model, save_model
 from hwr.model.model import Language
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike, Paths, listed
-from hwr.training import review
+from hwr.training import evaluation
 from hwr.training.devset import DevSet
 from hwr.training.samples import Survey, cut_samples, some_runs
 from hwr.training.tuning import LEAST_LINES, WEIGHTS, TuningCriterion, fit_settings, most_dev_lines
@@ -84,7 +84,7 @@ def tune(
 
     settings = fit_settings(lines, decoder, settings, criterion).settings
     chosen = decoder.language
-    measured = review.evaluate(lines, decoder, settings)
+    measured = evaluation.evaluate(lines, decoder, settings)
     if chosen.second and not (settings.second_scale or settings.second_unknown_penalty):
         log.warning("%s: does not help on these lines, and is left out", second_lm)
         chosen = replace(chosen, second=None)
