@@ -40,6 +40,18 @@ class Table(NamedTuple):
     """All are of one length. A place that a merged cell covers has an empty paragraph."""
     spans: Mapping[tuple[int, int], tuple[int, int]] = {}
     """By a merged cell's row and column, how many rows and columns it covers."""
+    headers: Collection[tuple[int, int]] = ()
+    """The rows and columns of the cells that head others."""
+
+    @property
+    def covered(self) -> dict[tuple[int, int], tuple[int, int]]:
+        """By each further place that a merged cell covers, that cell's own."""
+        return {
+            place: (row, column)
+            for (row, column), (tall, wide) in self.spans.items()
+            for place in product(range(row, row + tall), range(column, column + wide))
+            if place != (row, column)
+        }
 
 
 class _Run(NamedTuple):
@@ -166,10 +178,11 @@ def _table(table: Region, lines: Sequence[tuple[Region, Line]], mend: bool) -> T
         if others and covered.isdisjoint(others):  # A merged cell may hide no other.
             spans[rows.index(row), column] = tall, wide
             covered |= others
-    kind = _type(table)
+    kind, headers = _type(table), (place(c) for c in table.regions if c.cell.get("header"))
     return Table(
         [[Paragraph(kind, _pieces(texts.get((r, c), []), mend)) for c in columns] for r in rows],
         spans,
+        {(rows.index(row), column) for row, column in headers},
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from hwr.document.filing import Filing
 from hwr.document.markup import Markup
 from hwr.document.shapes import Points, bounds, rectangle
 from hwr.document.transcription import Transcription, Word
@@ -123,6 +124,8 @@ class Page:
     """The program from which its layout came, unless that is hwr."""
     scan_digest: str = field(default="", repr=False)
     """Of the scan that its layout was written for, if that says."""
+    filing: Filing = field(default_factory=Filing, repr=False, compare=False)
+    """Its document and its place there. No layout file holds this; see `collection.arranging`."""
 
     def is_checked(self, line: Line) -> bool:
         """Whether a person stands for the line's text. What comes without an author from a program
@@ -137,6 +140,12 @@ class Page:
         if any(line.is_by_person for line in self.lines):
             return "in progress"
         return "read" if any(line.author for line in self.lines) else "new"
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether a person has said that it is done, or has checked all its text."""
+        lines = [line for line in self.lines if line.text]
+        return self.is_done or (bool(lines) and all(map(self.is_checked, lines)))
 
     @property
     def images(self) -> list[Path]:

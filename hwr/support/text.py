@@ -1,6 +1,7 @@
 """One form for all text, its division into the units that are modelled, and their order."""
 
 import unicodedata
+import zlib
 from collections.abc import Sequence
 from statistics import median
 from typing import Any
@@ -49,6 +50,16 @@ def printable(name: str) -> str:
     """A file's name as one cell of UTF-8 that is no formula. Odd bytes are written as in a URL."""
     name = _UNPRINTABLE.sub(lambda match: quote(match[0], errors="surrogateescape"), name)
     return f"./{name}" if name.startswith(("=", "+", "-", "@")) else name
+
+
+def slug(text: str) -> str:
+    """A short name of small letters, digits and hyphens, for a web address or an XML id."""
+    plain = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
+    letters = regex.sub("[^a-z0-9]+", "-", plain)[:60].strip("-")
+    # A name in another alphabet keeps few letters, which would not tell it from the next.
+    is_lost = 2 * len(letters) < min(len(regex.findall(r"\w", text)), 60) or not letters
+    checksum = f"{zlib.crc32(text.encode(errors='replace')):08x}" if is_lost else ""
+    return "-".join(filter(None, (letters, checksum)))
 
 
 def counted(number: int, noun: str) -> str:
