@@ -4,7 +4,7 @@ import argparse
 import logging
 from functools import partial
 
-from hwr.cli.options import add_reading
+from hwr.cli.options import add_mirror, add_reading
 
 log = logging.getLogger(__name__)
 
@@ -12,6 +12,7 @@ log = logging.getLogger(__name__)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_reading(parser)
+    add_mirror(parser)
     add(
         "--text",
         metavar="FILE",
@@ -44,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
     from hwr.recognition.cutting import Cutter
 
     format_, model = FORMATS[options.format], model_path(options.model)
-    driver = Driver(options.inputs, options.output, format_)
+    driver = Driver(options.inputs, options.output, format_, options.mirror)
     transcripts = find_transcripts(driver.pages, options.text)
     driver.other_inputs += [*transcripts.files, model]
     loaded = load_model(options.model).in_language(options.language)

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-from hwr.cli.options import add_reading, add_text_options, positive_integer
+from hwr.cli.options import add_mirror, add_reading, add_text_options, positive_integer
 from hwr.support.files import file_digest
 from hwr.support.progress import on_progress
 
@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--replace-text", action="store_true", help="replace people's text too, not only a model's")
     add_text_options(parser)
+    add_mirror(parser)
     add(
         "--nbest",
         type=positive_integer,
@@ -59,14 +60,24 @@ def run(options: argparse.Namespace) -> int:
     lists, model = (options.lm, options.lexicon, options.add_words), model_path(options.model)
     adjusted = adjusted_model(options.model, *lists, options.beam, options.language)
     recognizer = Recognizer(adjusted, model.name, options.layout, options.finder, name == "html")
-    driver = Driver(options.inputs, options.output, FORMATS[name])
+    driver = Driver(options.inputs, options.output, FORMATS[name], options.mirror)
     files = [model, *(Path(file) for file in lists if file)]
     driver.other_inputs += files
     driver.may_update_inputs = not (options.replace_text or options.without)
-    export = ExportOptions(driver.folder.absolute(), options.paragraphs, options.scans)
+    export = ExportOptions(
+        driver.folder.absolute(), options.paragraphs, options.scans, options.headings
+    )
     choices = options.nbest, options.replace_text, options.without
     work = partial(decode_page, recognizer, FORMATS[name], export, *choices)
-    settings = name, options.beam, options.language, options.paragraphs, options.scans, choices
+    settings: tuple[object, ...] = (
+        name,
+        options.beam,
+        options.language,
+        options.paragraphs,
+        options.scans,
+        choices,
+    )
+    settings += ("headings",) * options.headings
     fingerprint = repr(
         (*map(file_digest, files), *map(bool, lists), recognizer.cutter.fingerprint, settings)
     )

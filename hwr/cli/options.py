@@ -54,12 +54,29 @@ def add_text_options(parser: argparse.ArgumentParser) -> None:
     about = "in text, tei and docx, join lines into paragraphs and mend broken words"
     add("--paragraphs", action="store_true", help=about)
     add("--scans", action="store_true", help="in docx, show each page's scan")
+    add("--headings", action="store_true", help="in text and csv, name each document and page")
     about = "leave out regions of a type, such as margin or numbering (may be repeated)"
     add("--without", action="append", default=[], metavar="TYPE", help=about)
 
 
+def add_mirror(parser: argparse.ArgumentParser) -> None:
+    about = "give the output folder the same subfolders as the input"
+    parser.add_argument("--mirror", action="store_true", help=about)
+
+
+def add_choice(parser: argparse.ArgumentParser) -> None:
+    about = (
+        "only the document of this title or shelfmark, or those in this folder (may be repeated)"
+    )
+    parser.add_argument(
+        "--document", dest="documents", action="append", default=[], metavar="NAME", help=about
+    )
+    about = "only documents of these dates, such as 1851 or 1850/1855-06"
+    parser.add_argument("--dates", default="", metavar="DATES", help=about)
+
+
 def add_inputs(parser: argparse.ArgumentParser) -> None:
-    about = "images, PDFs, manifests, PAGE, ALTO, zips, folders"
+    about = "images, PDFs, manifests, PAGE, ALTO, zips, folders; METS or IIIF, also by address"
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help=about)
 
 

@@ -7,7 +7,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from hwr.cli.options import positive_integer
+from hwr.cli.options import add_choice, positive_integer
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--prefix", action="store_true", help="the last word may go on")
     add("--within", action="append", default=[], metavar="PATH", help="only in this folder or file")
+    add_choice(parser)
     add("--match-case", action="store_true", help="tell capitals from small letters")
     add("--match-accents", action="store_true", help="tell accented letters from plain ones")
     add(
@@ -53,6 +54,8 @@ def run(options: argparse.Namespace) -> int:
         query,
         limit=options.limit + 1,
         within=options.within,
+        documents=options.documents,
+        dates=options.dates,
         min_probability=options.min_probability,
         prefix=options.prefix,
         match_case=options.match_case,

@@ -4,7 +4,7 @@ import argparse
 import logging
 from functools import partial
 
-from hwr.cli.options import add_finder, add_inputs, add_jobs
+from hwr.cli.options import add_finder, add_inputs, add_jobs, add_mirror
 
 log = logging.getLogger(__name__)
 
@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "a file, or a folder/ for a file a page, which can resume (default: standard output)"
     add("-o", "--output", metavar="OUT", help=about)
     add("--format", choices=["page", "alto"], default="page", help="default: PAGE XML")
+    add_mirror(parser)
     add_finder(parser)
     add("--model", metavar="M", help="tells which way up a page is (default: general)")
     add_jobs(parser)
@@ -36,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
         FORMATS[options.format],
         Cutter("page", options.finder, load_model(options.model).optical),
     )
-    driver = Driver(options.inputs, options.output, format_)
+    driver = Driver(options.inputs, options.output, format_, options.mirror)
     work = partial(segment_page, cutter, format_, ExportOptions(driver.folder.absolute()))
     fingerprint = (
         f"segment {options.format} {cutter.fingerprint} {file_digest(model_path(options.model))}"

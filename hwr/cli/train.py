@@ -2,7 +2,15 @@
 
 import argparse
 
-from hwr.cli.options import add_finder, add_jobs, add_language, add_map, add_trust, positive_integer
+from hwr.cli.options import (
+    add_choice,
+    add_finder,
+    add_jobs,
+    add_language,
+    add_map,
+    add_trust,
+    positive_integer,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_language(parser, "by the text")
     add_finder(parser)
     add_trust(parser)
+    add_choice(parser)
     add("--dev", action="append", metavar="DATA", help="lines to tune on (default: some of DATA)")
     add(
         "--text",
@@ -80,9 +89,14 @@ def run(options: argparse.Namespace) -> int:
     from hwr.document.marks import MarkRules
     from hwr.training.recipe import train
 
+    if options.documents or options.dates:
+        from hwr.collection.choosing import chosen_files
+
+        options.data = chosen_files(options.data, options.documents, options.dates)
     if options.task == "layout":
         return _train_finder(options)
-    arguments = {k: value for k, value in vars(options).items() if k not in ("run", "map", "task")}
+    own = ("run", "map", "task", "documents", "dates")
+    arguments = {name: value for name, value in vars(options).items() if name not in own}
     result = train(**arguments, marks=options.map and MarkRules.parse(options.map).replacements)
     learned = f"{result.training_lines:,} lines" if result.training_lines else "its own readings"
     print(f"Wrote {options.output}, trained on {learned}.")

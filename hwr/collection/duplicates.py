@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _NUMBER = re.compile(r"-\d+$")
-_STAGES = ("OCR|HTR|REC", r"(?<![A-Z])GT(?![A-Z])|CORR")
-"""In the names of OCR-D's folders, from the less finished to the more."""
 
 
 def repeated_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]) -> set[Path]:
@@ -74,14 +72,15 @@ def superseded_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]
 
 def earlier_stages(mets: Path, pages: Sequence[Page]) -> set[Path]:
     """An OCR-D workspace keeps a page at every stage of the work. Keep its most finished layout."""
-    from hwr.formats.mets import files_of_pages
+    from hwr.formats.mets import files_of_pages, stage_of
 
     found = {page.layout or page.image for page in pages}
     earlier, chosen = set(), []
     for listed in files_of_pages(mets):
         files = [path for path in listed if path in found]
         layouts = [path for path in reversed(files) if path.suffix.lower() == ".xml"]
-        best = max(layouts, key=_stage) if layouts else next(iter(files), None)
+        best = max(layouts, key=lambda path: stage_of(path.parent.name), default=None)
+        best = best or next(iter(files), None)
         earlier.update(set(files) - {best})
         chosen += [best] if len(layouts) > 1 or len(files) - len(layouts) > 1 else []
     if chosen:
@@ -99,9 +98,3 @@ def warn_of_shared_images(pages: Sequence[Page]) -> None:
                 "%s and %s share one image, and are both read; %s", first.id, page.id, advice
             )
             return
-
-
-def _stage(path: Path) -> list[bool]:
-    return [
-        bool(re.search(p, path.parent.name.upper().removeprefix("OCR-D"))) for p in _STAGES[::-1]
-    ]

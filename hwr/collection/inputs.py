@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,12 +12,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hwr.collection import duplicates
-from hwr.collection.layouts import checked_text, page_of, with_image
+from hwr.collection.arranging import Arrangement, arrange, in_order_of_scans
+from hwr.collection.layouts import checked_text, on_image, page_of, with_image
 from hwr.collection.pairing import OtherScanError, Pairing
 from hwr.document.markup import Markup, UniqueNames
 from hwr.document.page import Line, Page
 from hwr.formats.corrections import Corrections, is_corrections
+from hwr.formats.edition_files import DOCUMENTS_FILE, NAMES_FILE
 from hwr.formats.folders import TRANSCRIPT_SUFFIX, Folders, is_clutter, is_image
+from hwr.formats.iiif import is_iiif
+from hwr.formats.listing import is_mets
 from hwr.formats.manifest import Row, read_manifest
 from hwr.imaging.loading import page_indexes
 from hwr.support.errors import InputError
@@ -52,6 +57,7 @@ class Collection:
     """A message for each file or row that was left out."""
     manifests: list[Path] = field(default_factory=list)
     """Every file that was tried as a manifest or as corrections."""
+    arrangement: Arrangement = field(default_factory=lambda: arrange([]))
 
 
 def read_collection(
@@ -59,19 +65,29 @@ def read_collection(
     *,
     need_images: bool = True,
     with_content: bool = True,
+    with_documents: bool = True,
     ignored: Container[Path] = (),
 ) -> Collection:
-    """Read manifests, images (with any `.gt.txt`), PAGE, ALTO, PDF, corrections, zips, folders.
+    """Read manifests, images (with any `.gt.txt`), PAGE, ALTO, PDF, corrections, zips, folders,
+    METS and IIIF. The last two may be web addresses.
 
     No pixel is read. Without `need_images`, as for scoring, text needs no image. Without
     `with_content`, layouts are only listed, for `layouts.with_content` to read one at a time.
+    Without `with_documents`, pages are not filed, and nothing is fetched.
     Files in `ignored` are read only if they are named.
     """
     paths = listed(paths)
     reader = _Reader(need_images, with_content, ignored, list(map(Path, paths)))
     for path in paths:
-        reader.add(os.fspath(path))
-    return reader.finish()
+        if not (with_documents and reader.add_listing(os.fspath(path))):
+            reader.add(os.fspath(path))
+    collection = reader.finish()
+    if with_documents:
+        places = [*map(Path, paths), *reader.shown], reader.mets_files, reader.shown
+        collection.arrangement = arrange(collection.pages, *places)
+        collection.pages = collection.arrangement.pages
+        collection.problems += collection.arrangement.problems
+    return collection
 
 
 class _Reader:
@@ -91,6 +107,34 @@ class _Reader:
         self._line_images: dict[str, Path | None] = {}
         self._layouts: dict[Path, LayoutFile] = {}
         self._checked = partial(checked_text, self._problems)
+        self.mets_files: list[Path] = []
+        self.shown: dict[Path, str] = {}
+        """The names of the folders that zips were unpacked into."""
+
+    def add_listing(self, name: str) -> bool:
+        """Add the pages of METS or IIIF, by file or address. False if the input is neither."""
+        address, path = re.sub(r"(?i)^(https?:)[/\\]+", r"\1//", name), Path(name)
+        is_address = address.lower().startswith(("http://", "https://"))
+        if not is_address and (not os.path.isfile(name) or is_image(path)):  # noqa: PTH113
+            return False
+        if not (is_address or is_iiif(path) or is_mets(path)):
+            return False
+        from hwr.collection.fetching import fetch, local_pages  # httpx loads slowly.
+
+        self._manifests.append(path)
+        try:
+            if not is_address and is_mets(path) and (pages := local_pages(path, self._problems)):
+                self.mets_files.append(path)
+                for scan, layouts in pages:
+                    self._add_listed_page(scan, layouts)
+                return True
+            folders, problems = fetch(address.replace(" ", "%20") if is_address else name)
+        except InputError as error:
+            folders, problems = [], [str(error)]
+        self._problems += problems
+        for folder in folders:
+            self._add_folder(folder, Path(folder.name))
+        return True
 
     def add(self, name: str) -> None:
         path = Path(name)
@@ -120,12 +164,25 @@ class _Reader:
             self._corrections.without_outdated(pages), self._problems, self._manifests
         )
 
+    def _add_listed_page(self, scan: Path | None, layouts: list[Path]) -> None:
+        """Of the layouts, one that a person has worked on here counts, or else the first."""
+        pages = [
+            p for path in layouts for p in self._read_once(path, str(path), named=True, scan=scan)
+        ]
+        worked_on = [
+            page for page in pages if page.layout and self._layouts[page.layout].is_worked_on
+        ]
+        self._pages += (worked_on or pages)[:1]
+        if scan and not pages and not layouts:
+            self._pages += self._read_once(scan, str(scan), named=True)
+
     def _add_zip(self, path: Path) -> None:
         from hwr.collection.zips import unpacked
 
         self._manifests.append(path)
         try:
-            self._add_folder(unpacked(path), path)
+            self.shown[folder := unpacked(path)] = path.stem
+            self._add_folder(folder, path)
         except InputError as error:
             self._problems.append(str(error))
 
@@ -133,7 +190,7 @@ class _Reader:
         """Its files are named as if they lay in `shown`."""
         problems, is_repeat = len(self._problems), False
         found: list[tuple[Page, bool]] = []
-        others, workspaces = [], []
+        others, workspaces, scanned = [], [], list[int]()
         for path in self._folders.walk(folder, self._problems):
             suffix = path.suffix.lower()
             if path in self._ignored or (
@@ -144,10 +201,22 @@ class _Reader:
             is_listing = suffix in (".xml", ".tsv", ".csv", *MAY_HOLD_SCANS) or is_corrections(path)
             if is_image(path) or _is_transcript(path) or is_listing:
                 is_repeat = is_repeat or _place(path) in self._seen
-                found += [(p, is_image(path)) for p in self._read_once(path, name, named=False)]
+                read = self._read_once(path, name, named=False)
+                is_scanned = (is_image(path) or suffix == ".xml") and not any(
+                    p.lines and not p.layout for p in read
+                )
+                scanned += range(len(found), len(found) + len(read) * is_scanned)
+                found += [(page, is_image(path)) for page in read]
                 workspaces += [path] if path.name.lower() == "mets.xml" else []
-            elif suffix not in _BESIDE_SCANS and path.parent.suffix != ".checkpoints":
+            elif (
+                suffix not in _BESIDE_SCANS
+                and path.parent.suffix != ".checkpoints"
+                and path.name not in (DOCUMENTS_FILE, NAMES_FILE)
+            ):
                 others.append(name)
+        by_name = [found[place] for place in scanned]
+        for place, index in zip(scanned, in_order_of_scans([p for p, _ in by_name]), strict=True):
+            found[place] = by_name[index]
         pages, first = [page for page, _ in found], len(self._pages)
         left_out = duplicates.repeated_layouts(pages, self._layouts)
         left_out |= duplicates.superseded_layouts(
@@ -171,12 +240,17 @@ class _Reader:
         if not found and not is_repeat and len(self._problems) == problems:
             self._problems.append(f"{shown}: holds no images, manifests, PAGE or ALTO files")
 
-    def _read_once(self, path: Path, name: str, *, named: bool) -> list[Page]:
+    def _read_once(
+        self, path: Path, name: str, *, named: bool, scan: Path | None = None
+    ) -> list[Page]:
+        """`scan` is the one that a METS file gives a layout."""
         place = _place(path)
         if place in self._seen:
             return []
         self._seen.add(place)
         try:
+            if scan:
+                return self._read_layout(path, name, named=named, scan=scan)
             return self._read(path, name, named=named)
         except InputError as error:
             self._problems.append(str(error))
@@ -217,17 +291,22 @@ class _Reader:
             log.warning("%s: has several lines, so it is not used as a transcript", transcript)
         return [Page(name, image=path, image_index=index) for index in indexes]
 
-    def _read_layout(self, path: Path, name: str, *, named: bool) -> list[Page]:
+    def _read_layout(
+        self, path: Path, name: str, *, named: bool, scan: Path | None = None
+    ) -> list[Page]:
         from hwr.formats.xml.reading import read_layout  # lxml loads slowly.
 
         layout = read_layout(path, self._with_content)
         if layout is None:
+            self.mets_files += [path] * is_mets(path)
             if named and path.name.lower() not in ("mets.xml", "metadata.xml"):
                 raise InputError(f"{name}: is XML, but neither PAGE nor ALTO")
             return []
         self._layouts[path] = layout._replace(page=_NO_PAGE)
         page = page_of(layout, path, name, self._checked)
         try:
+            if scan and not page.scan_digest and len(page_indexes(scan)) == 1:
+                return [on_image(page, layout, scan, 0)]
             return [with_image(page, layout, self._pairing)]
         except InputError as error:
             if self._need_images:

@@ -68,7 +68,9 @@ class EarlierResults:
     they are once the workbench has saved them.
     """
 
-    def __init__(self, output_folder: Path | None) -> None:
+    def __init__(self, output_folder: Path | None, is_mirror: bool = False) -> None:
+        """A mirror has results in its subfolders too."""
+        self._is_mirror = is_mirror
         self._output = output_folder and output_folder.resolve()
         self._names_in = lru_cache(maxsize=1)(self._read_names)
 
@@ -77,5 +79,6 @@ class EarlierResults:
         return is_result and isinstance(path, Path) and not has_checksum(path)
 
     def _read_names(self, folder: Path) -> set[str]:
-        is_output = folder.resolve() == self._output
+        real = folder.resolve()
+        is_output = real == self._output or (self._is_mirror and self._output in real.parents)
         return {name for name in Journal(folder).entries if is_output or not name.endswith(".xml")}

@@ -25,7 +25,9 @@ def split_by_image(pages: Iterable[Page]) -> list[Page]:
     split = []
     for page in pages:
         split += (
-            [page] if page.image or page.layout else [Page(line.id, (line,)) for line in page.lines]
+            [page]
+            if page.image or page.layout
+            else [Page(line.id, (line,), filing=page.filing) for line in page.lines]
         )
     return split
 
@@ -60,6 +62,20 @@ def output_paths(
         taken.add(folded(path.name))
         paths.append(path)
     return paths
+
+
+def mirrored_folders(pages: Sequence[Page], inputs: Sequence[Path]) -> list[str]:
+    """Each page's folder, from the one that holds all the inputs. A zip counts as a folder."""
+    places = []
+    for page in pages:
+        file = page.layout or page.image or next(iter(page.images), None)
+        # The id has the path as the user knows it, also in a zip or from a manifest.
+        is_shown = file and (page.layout or page.image) and file.name in page.id
+        shown = Path(page.id[: page.id.rindex(file.name)]) if file and is_shown else None
+        places.append(Path(os.path.abspath(shown or (file.parent if file else ""))).parts)  # noqa: PTH100
+    folders = [Path(os.path.abspath(path)).parts for path in inputs if path.is_dir()]  # noqa: PTH100
+    shared = _shared_levels([*places, *folders])
+    return ["/".join(map(safe_stem, parts[shared:])) for parts in places]
 
 
 def check_output(output: PathLike, pages: Sequence[Page], others: Iterable[PathLike] = ()) -> None:
@@ -122,14 +138,17 @@ def _names(page: Page) -> tuple[str, Path | None]:
 
 def _told_apart(names: list[tuple[str, Path | None]]) -> list[str]:
     folders = [source.parent.resolve().parts if source else () for _, source in names]
-    levels = zip(*folders, strict=False)
-    shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
+    shared = _shared_levels(folders)
     stems = ["_".join((*parts[shared:], n)) for parts, (n, _) in zip(folders, names, strict=True)]
     counts = Counter(map(folded, stems))
     return [
         f"{stem}_{source.suffix[1:]}" if source and counts[folded(stem)] > 1 else stem
         for stem, (_, source) in zip(stems, names, strict=True)
     ]
+
+
+def _shared_levels(folders: Iterable[Sequence[str]]) -> int:
+    return len(list(takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False))))
 
 
 def safe_stem(stem: str) -> str:

@@ -23,6 +23,8 @@ from hwr.support.files import (
     size_and_time,
 )
 
+_NAMING_DOCUMENTS = (".docx", ".tei.xml")
+
 
 class ChangedMeanwhileError(InputError):
     """Someone saved a result between its being planned and written."""
@@ -51,6 +53,12 @@ class ResultFolder:
         self.corrected: list[Path] = []
         """Results that someone has changed. Their pages are left alone."""
 
+    def has_named(self, pages: Sequence[Page]) -> list[bool]:
+        """Whether an earlier run gave each page a result here."""
+        identities = Identities(pages, self.folder)
+        known = self._known(identities)
+        return [key in known for key in identities.images]
+
     def plan(self, pages: Sequence[Page], other_inputs: Sequence[Path]) -> list[Page]:
         """Name each page's result, and return the pages that are still to be done."""
         identities = Identities(pages, self.folder)
@@ -60,6 +68,7 @@ class ResultFolder:
         for page, (key, images), name in zip(pages, identities.images.items(), names, strict=True):
             row = JournalRow(name, key, "", "", "\n".join(images))
             revision = _revision(page, with_layout=name not in self._in_place)
+            revision += repr(page.filing) * (self._suffix in _NAMING_DOCUMENTS)
             seen = size_and_time(self.folder / name)
             if self._is_due(name, page, revision):
                 self._planned[page.id] = row, revision, seen
@@ -99,15 +108,20 @@ class ResultFolder:
             return True
         return False
 
-    def _names(
-        self, pages: Sequence[Page], identities: Identities, other_inputs: Sequence[Path]
-    ) -> list[str]:
-        """A page keeps the name that it once had. A new page takes none that is in use."""
+    def _known(self, identities: Identities) -> dict[str | None, str]:
+        """The names of earlier results, by their pages' keys."""
         known: dict[str | None, str] = {}
         latest = [e[-1] for name, e in self._journal.entries.items() if name.endswith(self._suffix)]
         # Those that match exactly choose first.
         for entry in sorted(latest, key=lambda entry: entry.source not in identities.images):
             known[identities.successor(entry.source, entry.images.split("\n"), known)] = entry.name
+        return known
+
+    def _names(
+        self, pages: Sequence[Page], identities: Identities, other_inputs: Sequence[Path]
+    ) -> list[str]:
+        """A page keeps the name that it once had. A new page takes none that is in use."""
+        known = self._known(identities)
         taken = {folded(path.name) for path in self.folder.iterdir()}
         taken.update(folded(name) for key, name in known.items() if key)
         inputs, names = Inputs(pages, other_inputs), []

@@ -32,7 +32,9 @@ def align_page(
         f"{page.id}: not found on the page: {textwrap.shorten(p, 70)}" for p in result.unplaced
     ]
     is_in_place = (
-        to_folder and page.layout and page.layout.parent.resolve() == options.folder.resolve()
+        to_folder
+        and page.layout
+        and page.layout.parent.resolve() == options.of(page).folder.resolve()
     )
     page = merged(result, None, replace_text=True) if format_.one_image else as_read(result, None)
     if is_in_place and format_.one_image and result.size:

@@ -5,19 +5,25 @@ import logging
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hwr.collection.choosing import chosen_pages
+from hwr.collection.describing import Describer
 from hwr.collection.due import work_through
 from hwr.collection.inputs import read_collection
 from hwr.collection.journal import EarlierResults
-from hwr.collection.naming import split_by_image
+from hwr.collection.naming import mirrored_folders, split_by_image
 from hwr.collection.result_folder import ChangedMeanwhileError, ResultFolder
 from hwr.document.page import Page
 from hwr.exporting.result_file import ResultFile
 from hwr.exporting.writers import Format
+from hwr.formats.catalogue_sheet import read_sheet
+from hwr.support.errors import InputError
 from hwr.support.files import PathLike
 
 log = logging.getLogger(__name__)
@@ -42,16 +48,26 @@ class Driver:
     """Reads the inputs. The output is a file, a folder for a file a page, or standard output."""
 
     def __init__(
-        self, inputs: Sequence[PathLike], output: PathLike | None, format_: Format, **reading: bool
+        self,
+        inputs: Sequence[PathLike],
+        output: PathLike | None,
+        format_: Format,
+        mirror: bool = False,
+        **reading: bool,
     ) -> None:
-        """`reading` is for `read_collection`."""
+        """With `mirror`, an output folder has the input's subfolders. `reading` is for
+        `read_collection`."""
         self._began = time.time_ns()
         self.path = None if output in (None, "-", "/dev/stdout") else Path(output or "")
         self._format, self.is_folder = format_, bool(self.path and names_a_folder(output or ""))
         self.folder = (self.path if self.is_folder else self.path and self.path.parent) or Path()
-        ignored = EarlierResults(self.path if self.is_folder else None)
+        if mirror and not self.is_folder:
+            raise InputError("--mirror needs a folder for its output: -o DIR/")
+        self._mirrored = [Path(name) for name in inputs] if mirror else None
+        ignored = EarlierResults(self.path if self.is_folder else None, mirror)
         collection = read_collection(inputs, ignored=ignored, **reading)
-        self.pages = split_by_image(collection.pages) if format_.one_image else collection.pages
+        self.arrangement = collection.arrangement
+        self.pages = self._split(collection.pages)
         self.other_inputs = collection.manifests
         """Files that must not be overwritten, though no page names them."""
         self.may_update_inputs = True
@@ -60,6 +76,20 @@ class Driver:
         self.problems: list[str] = []
         self.corrections: set[int] = set()
         self.report(collection.problems)
+
+    def refile(self, sheet: PathLike | None, title: str) -> None:
+        """For this run, describe the documents by a spreadsheet, and give the whole a title."""
+        if sheet:
+            rows = read_sheet(Path(sheet), str(sheet))
+            self.report(Describer(self.arrangement, Path(sheet)).fill(rows, str(sheet))[1])
+        if sheet or title:
+            self.arrangement = self.arrangement._replace(title=title or self.arrangement.title)
+            self.pages = self._split(self.arrangement.pages)
+
+    def choose(self, documents: Iterable[str], dates: str) -> None:
+        had_pages, self.pages = bool(self.pages), chosen_pages(self.pages, documents, dates)
+        if had_pages and not self.pages:
+            raise InputError(f"no document has a date within {dates}")
 
     @property
     def exit_status(self) -> int:
@@ -77,23 +107,41 @@ class Driver:
             with closing(self._results(task, work, self.pages, where)) as results:
                 return file.write(content for _, content, _ in results)
         began = self._began if self._format.suffix == ".xml" and self.may_update_inputs else None
-        folder = ResultFolder(self.folder, self._format.suffix, fingerprint, began)
-        due = folder.plan(self.pages, self.other_inputs)
-        self.counts["kept"] = folder.done + len(folder.corrected)
-        for path in folder.corrected:
-            log.info("%s: has been changed, and is kept; delete it to make it again", path)
+        opened = cache(
+            lambda name: ResultFolder(self.folder / name, self._format.suffix, fingerprint, began)
+        )
+        due = []
+        for subfolder, pages in self._by_subfolder(opened("")).items():
+            due += (folder := opened(subfolder)).plan(pages, self.other_inputs)
+            self.counts["kept"] += folder.done + len(folder.corrected)
+            for path in folder.corrected:
+                log.info("%s: has been changed, and is kept; delete it to make it again", path)
         with closing(self._results(task, work, due, where)) as results:
             for page, content, is_complete in results:
                 self._format.assemble([content], file_content := io.BytesIO())
                 try:
-                    folder.write(page, file_content.getvalue(), is_complete)
+                    opened(page.filing.subfolder).write(page, file_content.getvalue(), is_complete)
                 except ChangedMeanwhileError as error:
                     self.report([str(error)])
+
+    def _split(self, pages: list[Page]) -> list[Page]:
+        return split_by_image(pages) if self._format.one_image else pages
+
+    def _by_subfolder(self, top: ResultFolder) -> dict[str, list[Page]]:
+        """A page whose result lies at the top from an earlier run keeps it there."""
+        if self._mirrored is None:
+            return {"": self.pages}
+        found: dict[str, list[Page]] = {}
+        places = mirrored_folders(self.pages, self._mirrored), top.has_named(self.pages)
+        for page, subfolder, is_named in zip(self.pages, *places, strict=True):
+            filing = replace(page.filing, subfolder="" if is_named else subfolder)
+            found.setdefault(filing.subfolder, []).append(replace(page, filing=filing))
+        return found
 
     def _results(
         self, task: str, work: Callable[[Page], Rendered], pages: list[Page], where: dict[str, Any]
     ) -> Generator[tuple[Page, bytes, bool], None, None]:
-        results = work_through(task, pages, work, lambda problem: self.report([problem]), **where)
+        results = work_through(task, pages, work, self.fail, **where)
         with closing(results):
             for page, result in results:
                 self.report(result.problems)
@@ -103,6 +151,9 @@ class Driver:
                 if result.content is not None:
                     yield page, result.content, not result.problems
                     self.counts.update(result.counts, pages=1)
+
+    def fail(self, problem: str) -> None:
+        self.report([problem])
 
     def report(self, problems: Sequence[str]) -> None:
         for problem in problems:

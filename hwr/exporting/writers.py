@@ -38,6 +38,7 @@ class Format:
 
     def render(self, page: Page, options: ExportOptions, cut: "CutPage | None" = None) -> bytes:
         """The review page takes its lines' pixels from `cut`, if that is at hand."""
+        options = options.of(page)
         if self.suffix == ".html":
             return self._function("render")(page, options, cut)
         if self.suffix != ".xml":  # An exchange zip may hold the scan in another form.
@@ -68,8 +69,8 @@ FORMATS = {
     "text": Format(".txt", "formats.plain_text", text_only=True, is_readout=True),
     "json": Format(".jsonl", "formats.json_lines", needs_boxes=True, is_readout=True),
     "csv": Format(".csv", "formats.spreadsheet", assembler="assemble"),
-    "docx": Format(".docx", "formats.docx", assembler="assemble"),
-    "tei": Format(".tei.xml", "formats.tei", assembler="assemble"),
+    "docx": Format(".docx", "formats.docx.writing", assembler="assemble"),
+    "tei": Format(".tei.xml", "formats.tei.writing", assembler="assemble"),
     "page": Format(".xml", "formats.page_xml.writing", True, joinable=False),
     "alto": Format(".xml", "formats.alto.writing", True, joinable=False, needs_boxes=True),
     "hocr": Format(".hocr", "formats.hocr", True, joinable=False, needs_boxes=True),
@@ -80,6 +81,8 @@ PROGRAMS = {
     name: Format(".zip", f"formats.exchange.{name}", True, assembler="assemble")
     for name in ("escriptorium", "transkribus")
 }
+EDITIONS = ("site", "iiif", "mets")
+"""These make a whole folder, each by its module in `hwr.editions`."""
 
 _BY_SUFFIX = {format_.suffix: name for name, format_ in FORMATS.items()}
 _BY_SUFFIX |= {".json": "json", ".tei": "tei", ".htm": "html"}

@@ -16,6 +16,8 @@ IMAGE_SUFFIXES = (
     *(".bmp", ".pbm", ".pgm", ".ppm", ".pnm", ".gif", ".heic", ".heif", ".avif", ".pdf"),
 )
 TRANSCRIPT_SUFFIX = ".gt.txt"
+EDITION_FOLDER = ".hwr-edition"
+"""Marks a folder that holds an export, whose scans are copies and no further pages."""
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"}
 _IMAGE_FOLDER = re.compile(r"im(a?g|age)|scan|jpe?g|png|tif", re.IGNORECASE)
@@ -57,13 +59,14 @@ class Folders:
 
     def walk(self, top: Path, problems: list[str]) -> Iterator[Path]:
         """Yield the files under a folder in natural order, following each link once."""
-        seen = set()
+        seen: set[str] = set()
 
         def report(error: OSError) -> None:
             problems.append(f"{error.filename}: {error.strerror}")
 
         for folder, subfolders, names in os.walk(top, onerror=report, followlinks=True):
-            if (real := os.path.realpath(folder)) in seen:
+            is_export = EDITION_FOLDER in subfolders and bool(seen)
+            if (real := os.path.realpath(folder)) in seen or is_export:
                 subfolders.clear()
                 continue
             seen.add(real)

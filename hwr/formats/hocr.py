@@ -21,7 +21,7 @@ def render(page: Page, options: ExportOptions) -> bytes:
     root = etree.Element(f"{{{_NAMESPACE}}}html", nsmap={None: _NAMESPACE})
     head = xml.add(root, "head")
     xml.add(head, "meta", charset="utf-8")
-    xml.add(head, "title", page.id)
+    xml.add(head, "title", f"{page.filing.document.title}, {page.filing.heading}")
     xml.add(head, "meta", name="ocr-system", content=f"{PROGRAM} {VERSION}")
     xml.add(head, "meta", name="ocr-capabilities", content=_CAPABILITIES)
     xml.add(head, "meta", name="model", content=", ".join(models_of(page)))

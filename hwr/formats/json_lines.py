@@ -36,6 +36,8 @@ def _line(line: Line, page: Page) -> dict[str, Any]:
         "text": result.text,
         "confidence": round(float(result.confidence), _DIGITS),
         "page": page.id,
+        "document": page.filing.document.title,
+        "label": page.filing.page_name,
         "polygon": _points(line.polygon),
         "baseline": _points(line.baseline),
         "words": words,

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from hwr.document.markup import Markup
 from hwr.document.page import Page, Region, walk
 from hwr.document.spans import spans_of
+from hwr.document.tags import CONTINUED, STYLES
 
+_UNSET = ("false", "0", "0.0")
 _ZIPS = ("escriptorium", "transkribus")
-_LAYOUTS = ("page", "alto", *_ZIPS)
+_LAYOUTS = ("page", "alto", "mets", *_ZIPS)
 _PLAIN = ("text", "tsv", "pdf", "html")
 
 
@@ -37,6 +39,12 @@ def _markups(page: Page) -> Iterator[Markup]:
 def _has_languages(page: Page) -> bool:
     """Those that a model chose are no one's work."""
     return any(line.transcription.language for line in page.lines if line.is_by_person)
+
+
+def _has_fonts(page: Page) -> bool:
+    styles = (span for line in page.lines for span in spans_of(line) if span.name == "textStyle")
+    stated = {name for span in styles for name, v in span.values.items() if v not in _UNSET}
+    return bool(stated - {*STYLES, CONTINUED}) or "fonts and colours" in page.markup.unread
 
 
 def _has_words(page: Page) -> bool:
@@ -66,20 +74,22 @@ def _is_nested(region: Region) -> bool:
 
 _LOSSES = {
     "tags and styles": _Loss(
-        (*_PLAIN, "csv", "hocr", "json"), lambda page: any(map(spans_of, page.lines))
+        (*_PLAIN, "csv", "hocr", "json", "iiif"), lambda page: any(map(spans_of, page.lines))
     ),
     "tables' rows and columns": _Loss(
-        (*_PLAIN, "json", "hocr", "escriptorium"),
+        (*_PLAIN, "json", "hocr", "escriptorium", "iiif"),
         lambda page: any(region.cell for region in walk(page.regions)),
     ),
     "comments": _Loss(
-        (*_PLAIN, "csv", "json", "hocr", "tei", "docx"),
+        (*_PLAIN, "csv", "json", "hocr", "iiif"),
         lambda page: any("comments" in markup.attributes for markup in _markups(page)),
     ),
-    "languages": _Loss((*_PLAIN, "csv", "tei", "docx"), _has_languages),
+    "languages": _Loss((*_PLAIN, "csv"), _has_languages),
+    "fonts and colours": _Loss(("tei", "docx", "site"), _has_fonts),
+    "documents' fields": _Loss(("page", "alto", *_ZIPS), lambda page: page.filing.document.fields),
     "words' outlines": _Loss(_ZIPS, _has_words),
     "other readings": _Loss(_ZIPS, _has_other_readings),
-    "other readings of whole lines": _Loss(("alto",), _has_readings_of_whole_lines),
+    "other readings of whole lines": _Loss(("alto", "mets"), _has_readings_of_whole_lines),
     "regions without text": _Loss(
         ("escriptorium",), lambda page: any(r.kind != "TextRegion" for r in walk(page.regions))
     ),

@@ -1,7 +1,9 @@
 """What a writer needs to know besides the page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from hwr.document.page import Page
 
 PROGRAM = "hwr"
 
@@ -14,3 +16,9 @@ class ExportOptions:
     """Whether to join lines into paragraphs, and mend broken words."""
     scans: bool = False
     """Whether a Word document shows each page's scan."""
+    headings: bool = False
+    """Whether plain text and CSV name each document and page."""
+
+    def of(self, page: Page) -> "ExportOptions":
+        """With the very folder in which this page's result will lie."""
+        return replace(self, folder=self.folder / page.filing.subfolder)

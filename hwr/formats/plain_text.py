@@ -6,6 +6,18 @@ from hwr.formats.options import ExportOptions
 
 
 def render(page: Page, options: ExportOptions) -> bytes:
+    return _headings(page).encode(errors="replace") * options.headings + _text(page, options)
+
+
+def _headings(page: Page) -> str:
+    """Each page names its document, so that one which is found or copied alone can be cited."""
+    document = page.filing.document
+    fields = [f"{label}: {value}\n" for label, value in document.described]
+    heading = f"\n=== {document.title} | {page.filing.heading} ===\n"
+    return heading + "".join(fields) * (page.filing.number == 1) + "\n"
+
+
+def _text(page: Page, options: ExportOptions) -> bytes:
     if not options.paragraphs:
         return "".join(f"{line.text or ''}\n" for line in page.lines).encode()
     texts = (

@@ -17,7 +17,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def render(page: Page, options: ExportOptions) -> bytes:
-    """A part for `assemble`."""
+    """A part for `assemble`: the headings, and the rows."""
     rows = []
     for block in blocks(page, paragraphs=False):
         if isinstance(block, Table):
@@ -26,21 +26,24 @@ def render(page: Page, options: ExportOptions) -> bytes:
                 rows.append(_row(page, lines, cells[0].type) + [cell.text for cell in cells])
         else:
             rows += [[*_row(page, [line], block.type), text] for line, text, _ in block.pieces]
-    return json.dumps(rows).encode()
+    filing = {"document": page.filing.document.title, "label": page.filing.page_name}
+    filing = filing if options.headings else {}
+    return json.dumps([[*filing, *_HEADINGS], *([*filing.values(), *row] for row in rows)]).encode()
 
 
 def assemble(parts: Iterable[bytes], stream: BinaryIO) -> None:
     with TemporaryFile() as spool:
-        width = len(_HEADINGS)
+        width, headings = 0, _HEADINGS
         for part in parts:
-            width = max([width, *map(len, json.loads(part))])
+            headings = (rows := json.loads(part))[0]
+            width = max([width, *map(len, rows)])
             spool.write(part + b"\n")
         spool.seek(0)
         # Without the byte order mark, Excel takes UTF-8 for the system's old encoding.
         table = csv.writer(codecs.getwriter("utf-8-sig")(stream, "replace"))
-        further = (f"column {n}" for n in range(2, width - len(_HEADINGS) + 2))
-        table.writerow([*_HEADINGS, *further])
-        for row in (row for part in spool for row in json.loads(part)):
+        further = (f"column {n}" for n in range(2, width - len(headings) + 2))
+        table.writerow([*headings, *further])
+        for row in (row for part in spool for row in json.loads(part)[1:]):
             cells = (f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell for cell in row)
             table.writerow([*cells, *[""] * (width - len(row))])
 

@@ -4,6 +4,7 @@ import logging
 import os
 import sqlite3
 import struct
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -71,6 +72,8 @@ class Index:
         match_case: bool = False,
         match_accents: bool = False,
         within: Paths = (),
+        documents: Iterable[str] = (),
+        dates: str = "",
     ) -> list[Hit]:
         """Return the likeliest places of a word or phrase, best first. Punctuation is ignored.
 
@@ -78,6 +81,8 @@ class Index:
             `A OR B` finds either, and `A AND B` both where they are on one page.
         prefix: the query's last word may go on.
         within: only pages in these folders or files are searched.
+        documents, dates: only documents of these titles or shelfmarks, and of such dates as
+            `1850/1855`, are searched.
         """
         if limit is not None and limit < 1:
             raise InputError(f"the limit must be at least 1, not {limit}")
@@ -94,6 +99,8 @@ class Index:
                     counted(waiting, "page"),
                 )
             accepts = _filter(connection, folder, listed(within))
+            if documents or dates:
+                accepts = _in_documents(connection, folder, documents, dates, accepts)
             try:
                 return (
                     find(connection, folder, groups, limit, min_probability, accepts)
@@ -126,3 +133,28 @@ def _filter(connection: sqlite3.Connection, folder: Path, places: list[PathLike]
         pages |= found
     sql = "SELECT page FROM lines WHERE id = ?"
     return cache(lambda line: connection.execute(sql, (line,)).fetchone()[0] in pages)
+
+
+def _in_documents(
+    connection: sqlite3.Connection,
+    folder: Path,
+    documents: Iterable[str],
+    dates: str,
+    accepts: Accepts,
+) -> Accepts:
+    from hwr.collection.arranging import arrange  # A plain search should not wait for these.
+    from hwr.collection.choosing import chosen_pages
+    from hwr.document.page import Page
+
+    sql = "SELECT page, image, image_index FROM lines GROUP BY page ORDER BY image, image_index"
+    arrangement = arrange(
+        [
+            Page(str(page), image=folder / os.fsdecode(image), image_index=index)
+            for page, image, index in connection.execute(sql)
+        ]
+    )
+    if arrangement.problems:
+        raise InputError(arrangement.problems[0])
+    chosen = {int(page.id) for page in chosen_pages(arrangement.pages, documents, dates)}
+    sql = "SELECT page FROM lines WHERE id = ?"
+    return cache(lambda n: connection.execute(sql, (n,)).fetchone()[0] in chosen and accepts(n))

@@ -70,7 +70,8 @@ def render(
         cut = Cutter("line", exact=True).cut_page(bare) if page.lines else CutPage(page)
     pixels, former = {item.line.id: item for item in cut.lines}, _former_lines(page)
     lines = [_shown(line, pixels[line.id], former) for line in page.lines if line.id in pixels]
-    return _fill(page.id, lines, list(dict.fromkeys([*problems, *cut.problems])))
+    heading = f"{page.filing.document.title}, {page.filing.heading}" if page.image else ""
+    return _fill(page.id, lines, list(dict.fromkeys([*problems, *cut.problems])), heading)
 
 
 def assemble(rendered: Iterable[bytes], stream: BinaryIO) -> None:
@@ -88,8 +89,17 @@ def _former_lines(page: Page) -> list[CutLine]:
     return Cutter("page", "classic", exact=True).cut_page(replace(page, lines=(), regions=())).lines
 
 
-def _fill(page: str, lines: Sequence[_ShownLine], problems: Sequence[str]) -> bytes:
-    return fill("review", page=page, lines=lines, problems=problems, corrections=corrections)
+def _fill(
+    page: str, lines: Sequence[_ShownLine], problems: Sequence[str], heading: str = ""
+) -> bytes:
+    return fill(
+        "review",
+        page=page,
+        heading=heading,
+        lines=lines,
+        problems=problems,
+        corrections=corrections,
+    )
 
 
 def _shown(line: Line, cut: CutLine, former: Sequence[CutLine]) -> _ShownLine:

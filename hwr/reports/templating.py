@@ -48,7 +48,7 @@ def fill(name: str, **values: Any) -> bytes:
     """Return the page of templates/`name`.html, with the style and any script of that name."""
     script = _source(f"{name}.js")
     page = (
-        _environment()
+        environment("hwr.reports")
         .get_template(f"{name}.html")
         .render(
             style=Markup(_source("base.css") + _source(f"{name}.css")),
@@ -68,17 +68,18 @@ def _source(name: str) -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("hwr.reports"),
+def environment(package: str) -> jinja2.Environment:
+    """For the templates of a package."""
+    made = jinja2.Environment(
+        loader=jinja2.PackageLoader(package),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(
+    made.filters.update(
         direction=lambda text: "rtl" if is_right_to_left(text) else "ltr",
         counted=counted,
         thousands="{:,}".format,
     )
-    return environment
+    return made

@@ -87,7 +87,7 @@ def test_paragraphs_mend_broken_words(tmp_path):
         hwr.export(page, tmp_path / name, paragraphs=True)
     whole = "We left the harbour soon after six."
     assert (tmp_path / "out.txt").read_text().strip() == whole
-    assert docx.Document(tmp_path / "out.docx").paragraphs[1].text == whole
+    assert docx.Document(tmp_path / "out.docx").paragraphs[2].text == whole
     assert (
         etree.parse(tmp_path / "out.tei.xml").xpath("normalize-space(//t:div)", namespaces=TEI)
         == whole
@@ -114,8 +114,9 @@ def test_docx_has_a_heading_a_scan_and_shaded_doubts(tmp_path):
     save(replace(page_in(page), lines=(replace(line, author=Author("read")),)), page)
     hwr.export(page, tmp_path / "t.docx", scans=True)
     document = docx.Document(tmp_path / "t.docx")
-    heading, _, text = document.paragraphs
-    assert (heading.style.name, heading.text) == ("Heading 1", "scan.xml")
+    *headings, _, text = document.paragraphs
+    named = [(heading.style.name, heading.text) for heading in headings]
+    assert named == [("Heading 1", tmp_path.name), ("Heading 2", "Page 1")]
     assert len(document.inline_shapes) == 1
     assert [run.text for run in text.runs if "w:shd" in run.element.xml] == ["unsure"]
 

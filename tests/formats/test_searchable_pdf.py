@@ -172,6 +172,6 @@ def test_it_keeps_it_among_other_scans(tmp_path):
     hwr.export([before, *layouts_of(tmp_path / "in.pdf", (0, 1, 2)), after], tmp_path / "out.pdf")
     assert furniture(tmp_path / "out.pdf") == furniture(tmp_path / "in.pdf") | {
         "labels": ["1", "fol. 17", "fol. 18", "fol. 19", "5"],
-        "bookmarks": {"First": 1, "Last": 3},
+        "bookmarks": {"First": 1, "Last": 3, "in": 1, tmp_path.name: 4},
         "links": [3],
     }

@@ -40,30 +40,34 @@ class Leaf(NamedTuple):
     index_in_source: int = 0
     quarters: int = 0
     """By how many right angles the source's page is to be turned."""
+    label: str = ""
+    document: Sequence[str] = ("", "")
+    """The id and the title of the page's document."""
 
     def packed(self) -> bytes:
-        return json.dumps(self[1:]).encode() + b"\n" + self.pdf if self.source else self.pdf
+        """The rest is a comment after the PDF, which thus stays one."""
+        return self.pdf + b"\n%" + json.dumps(self[1:]).encode()
 
     @classmethod
     def unpacked(cls, content: bytes) -> "Leaf":
-        if content.startswith(b"%PDF"):
-            return cls(content)
-        head, _, pdf = content.partition(b"\n")
-        return cls(pdf, *json.loads(head))
+        pdf, _, rest = content.rpartition(b"\n%")
+        return cls(pdf, *json.loads(rest))
 
 
 @apply_configuration(maximum_declared_stream_length=2**31)  # A scan may pass its limit of 75 MB.
 def bound(leaves: Iterable[Leaf]) -> PdfWriter:
     """The first source that is a PDF gives the output its title and other metadata."""
     writer, labels, has_metadata = PdfWriter(), list[str](), False
-    cloned = 0
+    cloned, filed = 0, list[Leaf]()
     for source, group in groupby(leaves, lambda leaf: leaf.source):
         if not source:
             for leaf in group:
                 writer.add_page(PdfReader(io.BytesIO(leaf.pdf)).pages[0])
                 labels.append("")
+                filed.append(leaf._replace(pdf=b""))
             continue
         run, start = list(group), len(labels)
+        filed += [leaf._replace(pdf=b"") for leaf in run]
         indexes = [leaf.index_in_source for leaf in run]
         with ExitStack() as files:
             reader = _reader(Path(source), files)
@@ -76,12 +80,24 @@ def bound(leaves: Iterable[Leaf]) -> PdfWriter:
             writer.pdf_header = max(writer.pdf_header, reader.pdf_header)
         has_metadata = True
         _lay_text(writer, list(writer.pages[start:]), run)
-    for index, label in list(enumerate(labels))[cloned:] if any(labels) else ():
+    labels = [leaf.label or label for leaf, label in zip(filed, labels, strict=True)]
+    first = 0 if any(leaf.label for leaf in filed[:cloned]) else cloned
+    for index, label in list(enumerate(labels))[first:] if any(labels) else ():
         writer.set_page_label(index, index, prefix=label or str(index + 1))
+    _name_documents(writer, filed, has_metadata)
     if has_metadata:
         # The old text would stay in the file, in streams that no page names.
         writer.compress_identical_objects(remove_duplicates=False, remove_unreferenced=True)
     return writer
+
+
+def _name_documents(writer: PdfWriter, leaves: Sequence[Leaf], has_metadata: bool) -> None:
+    """Each of several documents gets a bookmark, and a lone one gives the file its title."""
+    starts = [next(run) for _, run in groupby(enumerate(leaves), lambda pair: pair[1].document)]
+    for index, leaf in starts if len(starts) > 1 else ():
+        writer.add_outline_item(title=leaf.document[1], page_number=index)
+    if len(starts) == 1 and not has_metadata:
+        writer.add_metadata({"/Title": leaves[0].document[1]})
 
 
 def _reader(path: Path, files: ExitStack) -> PdfReader:

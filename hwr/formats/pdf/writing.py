@@ -40,22 +40,27 @@ class _Run(NamedTuple):
 
 
 def render(page: Page, options: ExportOptions) -> bytes:
-    page = placed(page, options)
+    document = page.filing.document.id, page.filing.document.title
+    leaf = _leaf(placed(page, options))
+    return leaf._replace(label=page.filing.label, document=document).packed()
+
+
+def _leaf(page: Page) -> Leaf:
     runs, image = [run for line in page.lines for run in _runs(line)], image_of(page)
     assert page.size is not None
     # Viewers put lines in order only if they run level on the screen.
     quarters = quarters_to_level(page)
     if is_pdf(image):
         text = _text_alone(image, page.image_index, runs, page.size) if runs else b""
-        return Leaf(text, str(image.absolute()), page.image_index, quarters).packed()
+        return Leaf(text, str(image.absolute()), page.image_index, quarters)
     scan = scan_as_pdf(image, page.image_index)
     if not runs:
-        return scan
+        return Leaf(scan)
     with LOCK, pdfium.PdfDocument(scan) as document:
         sheet = document[0]
         _write(document, sheet, runs, _to_points(sheet, *page.size))
         sheet.set_rotation(90 * quarters % 360)
-        return saved(document)
+        return Leaf(saved(document))
 
 
 def assemble(parts: Iterable[bytes], stream: BinaryIO) -> None:

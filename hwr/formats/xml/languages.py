@@ -1,5 +1,7 @@
 """PAGE's names of languages, and their codes in ISO 639, which ALTO and the models use."""
 
+import re
+
 _TABLE = """
 ab/abk=Abkhaz aa/aar=Afar af/afr=Afrikaans ak/aka=Akan sq/sqi/alb=Albanian am/amh=Amharic
 ar/ara=Arabic an/arg=Aragonese hy/hye/arm=Armenian as/asm=Assamese av/ava=Avaric ae/ave=Avestan
@@ -45,3 +47,9 @@ _CODES = {
 def language_code(stated: str | None) -> str:
     """`French`, `fre` and `fr` are all `fr`. Any other code, such as `de-AT`, stays as it is."""
     return _CODES.get(stated or "", stated or "")
+
+
+def language_tag(stated: str) -> str:
+    """The code as XML and HTML want it, or nothing if `stated` names no language."""
+    code = _CODES.get(stated.title()) or language_code(stated)
+    return code if re.fullmatch("[a-z]{2,3}(-[a-zA-Z0-9]{1,8})*", code) and code != "und" else ""

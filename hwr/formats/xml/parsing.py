@@ -12,23 +12,21 @@ from hwr.support.files import read_bytes
 Element: TypeAlias = etree._Element
 
 MAX_XML_BYTES = 64 << 20
+SAFE_PARSING = {"resolve_entities": False, "load_dtd": False, "no_network": True}
 
 _LARGEST = 1e9
 _SEPARATORS = str.maketrans(",;()", "    ")
 
 
-def parse(path: Path, with_content: bool = True, xml: bytes | None = None) -> Element:
+def parse(
+    path: Path, with_content: bool = True, xml: bytes | None = None, with_words: bool = True
+) -> Element:
     """Return the root, without namespaces, so that every version of a format reads alike.
 
-    `xml` stands in for the file's bytes.
+    `xml` stands in for the file's bytes. Without `with_words`, PAGE's words are dropped if they
+    say nothing that their lines do not.
     """
-    parser = etree.XMLParser(
-        resolve_entities=False,
-        load_dtd=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-    )
+    parser = etree.XMLParser(**SAFE_PARSING, remove_comments=True, remove_pis=True)
     try:
         root = etree.fromstring((xml or read_bytes(path, MAX_XML_BYTES)).lstrip(), parser)
     except etree.XMLSyntaxError as error:
@@ -38,9 +36,21 @@ def parse(path: Path, with_content: bool = True, xml: bytes | None = None) -> El
         raise InputError(f"{path}: uses XML entities, which are never expanded")
     for page in () if with_content else list(root.iter("{*}Page")):
         del page[:]
+    if not with_words and not _have_words_more(root):
+        etree.strip_elements(root, "{*}Word")
     for element in root.iter(etree.Element):
         element.tag = element.tag.rpartition("}")[2]
     return root
+
+
+def _have_words_more(root: Element) -> bool:
+    """Whether any has a tag or a style, or stands in a line that lacks a text of its own."""
+    query = (
+        "boolean(//p:TextLine[p:Word][not(normalize-space(p:TextEquiv))]"
+        " | //p:Word[p:TextStyle or contains(@custom, 'offset')])"
+    )
+    namespace = etree.QName(root).namespace
+    return not namespace or bool(root.xpath(query, namespaces={"p": namespace}))
 
 
 def number(text: str | None) -> float | None:

@@ -1,0 +1,168 @@
+"""Changing documents: dividing, joining, reordering and describing them, and saving the result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hwr.collection.arranging import Arrangement, Dossier, digest_of, file_of
+from hwr.collection.choosing import names_of
+from hwr.document.dates import checked_dating, is_ambiguous
+from hwr.document.filing import Document, Filing, field_name
+from hwr.document.markup import UniqueNames
+from hwr.document.page import Page
+from hwr.formats.catalogue_sheet import SheetRow
+from hwr.formats.edition_files import DocumentsFile
+from hwr.formats.folders import folded
+from hwr.formats.listing import ListedDocument, ListedPage
+from hwr.support.errors import InputError
+from hwr.support.files import relative_path
+from hwr.support.text import normalize, printable, slug
+
+
+class Describer:
+    """Changes an arrangement in place. A document is known by the id of any of its pages."""
+
+    def __init__(self, arrangement: Arrangement, listing: Path) -> None:
+        """What is changed will be stated by `listing`, a documents file."""
+        self._dossiers, self._listing = arrangement.dossiers, listing
+
+    def describe(self, page: str, fields: Mapping[str, str]) -> None:
+        """Set the title and other fields. An empty one is removed."""
+        self._describe(self._find(page)[0], fields)
+
+    def start_at(self, page: str) -> None:
+        dossier, place = self._find(page)
+        if not place:
+            raise InputError("A document begins at this page already.")
+        self._divide(dossier, place)
+
+    def join(self, page: str, earlier_page: str) -> None:
+        """Add one document's pages to another's end, and its fields where that has none."""
+        (later, _), (earlier, _) = self._find(page), self._find(earlier_page)
+        if later is earlier:
+            raise InputError("These pages are in one document already.")
+        self._describe(earlier, {**later.document.fields, **earlier.document.fields})
+        earlier.pages += later.pages
+        self._dossiers.remove(later)
+
+    def move(self, page: str, beside: str, is_after: bool) -> None:
+        """Put a page before or after another, in that one's document."""
+        (source, place), (target, _) = self._find(page), self._find(beside)
+        if page == beside:
+            return
+        moved = source.pages.pop(place)
+        target.pages.insert(self._find(beside)[1] + is_after, moved)
+        source.listing = target.listing = self._listing
+        if not source.pages:
+            self._dossiers.remove(source)
+
+    def label(self, page: str, label: str) -> None:
+        dossier, place = self._find(page)
+        dossier.pages[place] = replace(dossier.pages[place], filing=Filing(label=normalize(label)))
+        dossier.listing = self._listing
+
+    def fill(self, rows: Sequence[SheetRow], name: str) -> tuple[int, list[str]]:
+        """Describe documents by a spreadsheet. A row that names a scan starts a document there.
+
+        Returns how many were described, and a message for each row that could not be used.
+        """
+        places, problems, done = self._places(), [], dict[str, int]()
+        for row in rows:
+            keys = row.keys or [row.fields.get(name, "") for name in ("shelfmark", "title")]
+            matches = (places.get(folded(key.replace("\\", "/").strip("/"))) for key in keys)
+            pages, named = next(filter(None, matches), []), next(filter(None, keys), "nothing")
+            try:
+                if len(pages) != 1:
+                    raise InputError(
+                        f"{len(pages)} documents or scans are called {named}; add the folder"
+                        if pages
+                        else f"no document, folder or scan is called {named}"
+                    )
+                if pages[0] in done:
+                    raise InputError(f"describes the same document as row {done[pages[0]]}")
+                _check(row.fields)
+            except InputError as error:
+                problems.append(f"{name}: row {row.number}: {error}")
+                continue
+            dossier, place = self._find(pages[0])
+            self._describe(self._divide(dossier, place) if place else dossier, row.fields)
+            done[pages[0]] = row.number
+        return len(done), problems
+
+    def file(self, earlier: DocumentsFile) -> DocumentsFile:
+        """The documents file as it now is. Pages that are away keep their places."""
+        folder, documents = self._listing.parent, []
+        for dossier in (d for d in self._dossiers if d.listing == self._listing):
+            pages = [_listed(page, folder) for page in dossier.pages]
+            for place, absent in dossier.absent:
+                pages.insert(place, absent)
+            documents.append(ListedDocument(dossier.document, pages))
+        rows = [page for _, pages in documents for page in pages]
+        stated = {(key, page.image_index) for page in rows for key in (page.digest, page.scan)}
+        for document, pages in earlier.documents:
+            away = [
+                page for page in pages if (page.digest or page.scan, page.image_index) not in stated
+            ]
+            documents += [ListedDocument(document, away)] if away else []
+        return earlier._replace(documents=documents)
+
+    def _find(self, page: str) -> tuple[Dossier, int]:
+        for dossier in self._dossiers:
+            for place, member in enumerate(dossier.pages):
+                if member.id == page:
+                    if dossier.listing != self._listing:
+                        dossier.absent = []  # Their paths start from another folder.
+                    return dossier, place
+        raise InputError("That page is no longer in the folder.")
+
+    def _describe(self, dossier: Dossier, fields: Mapping[str, str]) -> None:
+        given = {field_name(name): normalize(value) for name, value in fields.items()}
+        _check({k: v for k, v in given.items() if v != dossier.document.fields.get(k)})
+        title = given.pop("title", "") or dossier.document.title
+        merged = {k: v for k, v in {**dossier.document.fields, **given}.items() if k and v}
+        dossier.document = replace(dossier.document, title=title, fields=merged)
+        dossier.listing = self._listing
+
+    def _divide(self, dossier: Dossier, place: int) -> Dossier:
+        """The new document is named after its first scan, and has no fields yet."""
+        first, ids = dossier.pages[place], UniqueNames()
+        for other in self._dossiers:
+            ids.claim(other.document.id)
+        title = printable((file_of(first) or Path(first.id)).stem)
+        title += f", from page {first.image_index + 1}" if first.image_index else ""
+        document = Document(ids.claim(slug(title)), title, folder=dossier.document.folder)
+        new = Dossier(document, dossier.pages[place:], self._listing)
+        dossier.pages, dossier.listing = dossier.pages[:place], self._listing
+        self._dossiers.insert(self._dossiers.index(dossier) + 1, new)
+        return new
+
+    def _places(self) -> dict[str, list[str]]:
+        """The pages at which a document of each name begins. Documents go before scans."""
+        documents: dict[str, list[str]] = {}
+        scans: dict[str, list[str]] = {}
+        for dossier in self._dossiers:
+            first = replace(dossier.pages[0], filing=Filing(dossier.document))
+            for name in names_of(first):
+                documents.setdefault(name, []).append(first.id)
+            for page in dossier.pages:
+                if (file := file_of(page)) and not page.image_index:
+                    file = file.absolute()
+                    for name in _tails(file) | _tails(file.with_suffix("")):
+                        scans.setdefault(name, []).append(page.id)
+            for name in _tails(home.absolute().parent) if (home := file_of(first)) else ():
+                scans.setdefault(name, []).append(first.id)
+        return scans | documents
+
+
+def _tails(path: Path) -> set[str]:
+    return {folded("/".join(path.parts[-length:])) for length in range(1, 5)}
+
+
+def _check(fields: Mapping[str, str]) -> None:
+    if is_ambiguous(fields.get("date", "")):
+        checked_dating(fields["date"])
+
+
+def _listed(page: Page, folder: Path) -> ListedPage:
+    scan = relative_path(file_of(page) or Path(page.id), folder)
+    return ListedPage(scan, page.filing.label, image_index=page.image_index, digest=digest_of(page))

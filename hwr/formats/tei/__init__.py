@@ -1,0 +1,1 @@
+"""TEI P5: a header for each document, a facsimile, and text whose breaks point to its zones."""
