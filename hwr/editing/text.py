@@ -61,6 +61,10 @@ def _in_tidy_text(mark: Span, text: str, tidy: str) -> tuple[str, int, int]:
     return mark.name, start, start if mark.start == mark.stop else len(normalize(text[: mark.stop]))
 
 
+def is_unread(line: Line) -> bool:
+    return not line.text and not line.author
+
+
 def unread(line: Line) -> Line:
     """The line without text, for the model to read."""
     bare = with_spans(line, [])
@@ -92,7 +96,7 @@ def import_name(page: Page) -> str:
 
 
 def imported_lines(page: Page) -> list[Line]:
-    """Those whose text came without an author, whether or not the user has since said whose it is."""
+    """Those whose text came without an author, even if the user has since said whose it is."""
     name = import_name(page)
     return [x for x in page.lines if x.text and (not x.author or x.author[1:] == (name, ""))]
 

@@ -3,10 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hwr.document.page import Page, walk
+from hwr.document.page import Line, Page, walk
 from hwr.document.results import with_lines
 from hwr.document.turning import turn_of
-from hwr.editing.versions import ConflictError, line_state, line_version, regions_version
+from hwr.editing.versions import (
+    ConflictError,
+    line_state,
+    line_version,
+    outline_version,
+    regions_version,
+)
 
 _CHANGED_SINCE = "That cannot be undone alone, because {} changed since. See the page’s history."
 
@@ -33,6 +39,20 @@ def undone(page: Page, before: Page, after: Page) -> Page:
     order = _order([line.name for line in page.lines], list(old), list(new))
     lines = sorted((now[name] for name in order if name in now), key=lambda x: places[x.region])
     return with_lines(frame, lines)
+
+
+def restored(page: Page, earlier: Page) -> Page:
+    """All that `earlier` says, on the files of `page`."""
+    markup = replace(earlier.markup, name=page.markup.name)
+    return replace(earlier, id=page.id, layout=page.layout, markup=markup)
+
+
+def with_earlier_writing(line: Line, earlier: Line) -> Line:
+    """The line says what it did, with that text's author and marks, and stays where it is."""
+    is_in_place = outline_version(line) == outline_version(earlier)
+    words = earlier.transcription if is_in_place else replace(earlier.transcription, words=())
+    place = {"baseline": line.baseline, "polygon": line.polygon, "region": line.region}
+    return replace(earlier, id=line.id, transcription=words, **place)  # type: ignore[arg-type]
 
 
 def _frame(page: Page, before: Page, after: Page) -> Page:

@@ -27,6 +27,12 @@ def line_version(line: Line) -> str:
     return _digest((outline_version(line), writing, sorted(spans)))
 
 
+def is_version_of(line: Line, version: str) -> bool:
+    """A browser may still hold typing with a version of the earlier kind, which had no outline."""
+    earlier = _digest((line.text, line.author, spans_of(line))) if line.is_by_person else ""
+    return version in (line_version(line), earlier)
+
+
 def regions_version(page: Page) -> str:
     regions = [
         (r.markup.name, r.type, hash(r.polygon or ()), sorted(r.cell.items()), len(r.regions))

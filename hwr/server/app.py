@@ -1,5 +1,7 @@
 """The application: its routes, its answers to bad requests, and the workbench's files."""
 
+import errno
+import mimetypes
 from pathlib import Path
 
 from fastapi import FastAPI, Request
@@ -7,16 +9,40 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from hwr.server import collection_routes, file_routes, page_routes
-from hwr.server.editing import ConflictError
+from hwr.editing.versions import ConflictError
+from hwr.server import (
+    collection_routes,
+    export_routes,
+    filing_routes,
+    page_routes,
+    recognition_routes,
+    schema,
+)
+from hwr.server.catalogue import GoneError
 from hwr.server.storing import UnsavedError
-from hwr.support.errors import InputError
+from hwr.support.errors import InputError, system_cause
 
 API = "/api/v1"
 
+_ROUTES = (
+    collection_routes,
+    page_routes,
+    filing_routes,
+    export_routes,
+    recognition_routes,
+)
+_MEDIA_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".html": "text/html",
+    ".svg": "image/svg+xml",
+}
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+_STATUSES = {GoneError: 404, ConflictError: 409, UnsavedError: 507}
+
 
 def make_app() -> FastAPI:
-    """It needs `state.bench`, and a `Guard` in front of it."""
+    """It needs `state.workspace`, and a `Guard` in front of it."""
     app = FastAPI(
         title="hwr",
         version="1",
@@ -26,11 +52,18 @@ def make_app() -> FastAPI:
         docs_url=None,
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
+        responses={
+            422: {"model": schema.Refusal, "description": "The request does not fit its schema."},
+            "default": {"model": schema.Refusal, "description": "Any other refusal."},
+        },
     )
-    for routes in (collection_routes, page_routes, file_routes):
+    for routes in _ROUTES:
         app.include_router(routes.router, prefix=API)
-    app.add_exception_handler(InputError, _refusal)
-    app.add_exception_handler(RequestValidationError, _refusal)
+    for kind in InputError, OSError, RequestValidationError:
+        app.add_exception_handler(kind, _refusal)
+    # Windows takes these from its registry, where other programs often leave wrong ones.
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount(
         "/", StaticFiles(directory=Path(__file__).parent / "static", html=True, check_dir=False)
     )
@@ -43,8 +76,12 @@ def _refusal(request: Request, error: Exception) -> JSONResponse:
         cause = (
             "has characters that cannot be stored" if "pattern" in first["type"] else first["msg"]
         )
-        return JSONResponse({"detail": ascii(f"{first['loc'][-1]}: {cause}")[1:-1]}, 422)
-    status = (
-        409 if isinstance(error, ConflictError) else 507 if isinstance(error, UnsavedError) else 400
+        return JSONResponse({"detail": ascii(f"{first['loc'][-1]}: {cause}")[1:-1][:500]}, 422)
+    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
+    status = 507 if (system := system_cause(error)) and system.errno in _NO_ROOM else status
+    message = str(error)
+    if isinstance(error, OSError):
+        message = f"{error.filename or 'The folder'}: {error.strerror or error}"
+    return JSONResponse(
+        {"detail": request.app.state.workspace.folder.without_root(message)}, status
     )
-    return JSONResponse({"detail": request.app.state.bench.folder.without_root(str(error))}, status)

@@ -1,195 +1,287 @@
 """The list of a folder's pages, kept in step with the files as other programs change them."""
 
-import hashlib
 import json
-import os
+import posixpath
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from hwr.collection.inputs import read_collection
+from pydantic import TypeAdapter
+
+from hwr.collection import duplicates
+from hwr.collection.pairing import Pairing
 from hwr.document.page import Page
-from hwr.formats.folders import is_image, natural_key
+from hwr.server.entries import Entries, Entry, Rivals, rivals_on
 from hwr.server.folder import Folder
+from hwr.server.listing import Facts, LayoutFacts, OtherFacts, ScanFacts, Walk, examine, state_of
+from hwr.server.page_ids import PageIds
+from hwr.server.pairs import Pairs
 from hwr.server.summaries import Summary
 from hwr.support.errors import InputError
-from hwr.support.files import size_and_time, write_bytes
+from hwr.support.files import remove_partial_files, write_bytes
 from hwr.support.text import printable
 from hwr.support.version import VERSION
 
-_FIRST_SCREEN = 60
+_FILES_AT_ONCE, _FILES_OF_A_SMALL_FOLDER = 40, 200
+_CACHE = TypeAdapter(tuple[dict[str, ScanFacts], dict[str, LayoutFacts]])
+_CACHE_VERSION = " ".join([VERSION, *LayoutFacts._fields, *Summary._fields])
 
 
-@dataclass
-class Entry:
-    id: str
-    name: str
-    page: Page
-    """Without its lines and regions."""
-    summary: Summary = Summary()  # noqa: RUF009
-    indexed: str = ""
-    """What the search index was made from."""
-    problem: str = ""
-    failed: str = ""
-    """The state of its files when reading them failed."""
-
-    @property
-    def state(self) -> str:
-        return state_of(self.page)
-
-
-def state_of(page: Page) -> str:
-    return repr([size_and_time(path) for path in (page.layout, page.image) if path])
+class GoneError(InputError):
+    """The page is not in the folder."""
 
 
 class Catalogue:
     def __init__(self, folder: Folder) -> None:
-        self.folder, self._lock = folder, threading.RLock()
-        self.entries: dict[str, Entry] = {}
-        """By id, in the order of their names. Replaced whole, so it can be read at any time."""
-        self.problems: list[str] = []
+        self.folder, self.pairs, self.entries = folder, Pairs(folder), Entries()
+        self.lock = threading.RLock()
+        """Is held while the list changes, and while a page's files are written or moved."""
         self.is_listed, self.revision = False, 0
-        self.may_lack_layouts = False
-        """Whether a scan that seems bare may have a layout that is not yet listed."""
-        self._files: dict[str, tuple[int, int] | None] = {}
+        self.hidden: set[str] = set()
+        """The ids of the pages that were removed from a file of several."""
+        self._ids, self._looking = PageIds(folder), threading.Lock()
+        self._facts: dict[str, Facts] = {}
+        self._of_scan: dict[str, list[Entry]] = {}
+        self._taken: set[str] = set()
+        self._problems: dict[str, str] = {}
+        self._walk_problems: list[str] = []
+        self._left_out: set[str] = set()
+        self._cached: dict[str, Facts] = {}
         self._stored_revision = 0
-        self._remembered: dict[str, list] = {}
         with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-            self._remembered = dict(json.loads(folder.own("catalogue.json").read_bytes())[VERSION])
+            stored = json.loads(folder.own("files.json").read_bytes())[_CACHE_VERSION]
+            for facts in _CACHE.validate_python(stored):
+                self._cached.update(facts)
 
-    def list_first(self) -> None:
-        """Enough for the first screen of a folder that would take long to list."""
-        images = (path for path in self._walk() if is_image(Path(path)))
-        stems, most = {Path(path).stem for path in islice(images, _FIRST_SCREEN)}, 4 * _FIRST_SCREEN
-        # Every box may number its scans alike.
-        paths = list(islice(self._walk(stems), most))
-        self.may_lack_layouts = len(paths) == most
-        self._add(paths)
+    def ordered(self) -> list[Entry]:
+        return self.entries.in_order.copy()
 
-    def add(self, stems: Collection[str]) -> tuple[list[Entry], list[str]]:
-        """List the files that have these names. Return their pages, and the problems."""
-        return self._add(list(self._walk(stems)))
-
-    def _add(self, names: list[str]) -> tuple[list[Entry], list[str]]:
-        paths = [path for path in map(Path, names) if self.folder.holds(path)]
-        layouts = [path for path in paths if path.suffix.lower() == ".xml"]
-        found = read_collection(layouts + list(filter(is_image, paths)), with_content=False)
-        first: dict[object, Page] = {}
-        for page in found.pages:
-            first.setdefault((page.image, page.image_index) if page.image else page.id, page)
-        with self._lock:
-            entries, problems = self._entries(list(first.values()))
-            self._publish(self.entries | entries)
-        return list(entries.values()), [*map(self.folder.without_root, found.problems), *problems]
-
-    def list_all(self) -> bool:
-        """Return whether any file has changed."""
-        files = {path: size_and_time(Path(path)) for path in self._walk()}
-        if self.is_listed and files == self._files:
-            return False
-        self._files, before, outside = files, set(self.entries), _Outside(self.folder)
-        found = read_collection(self.folder.root, with_content=False, ignored=outside)
-        with self._lock:
-            entries, problems = self._entries(found.pages)
-            added = {id_: entry for id_, entry in self.entries.items() if id_ not in before}
-            unread = (
-                p for p in found.problems if not p.startswith(f"{self.folder.root}: holds no")
+    def neighbours(self, entry: Entry) -> tuple[Entry | None, Entry | None]:
+        with self.lock:
+            place, entries = self.entries.place_of(entry), self.entries.in_order
+            return entries[place - 1] if place else None, next(
+                iter(entries[place + 1 : place + 2]), None
             )
-            self.problems = [*map(self.folder.without_root, unread), *problems, *outside.problems]
-            self.is_listed = True
-            self._publish(added | entries)
-            self.may_lack_layouts = False
-        return True
 
-    def note(self, entry: Entry, summary: Summary, is_written: bool = False) -> None:
-        with self._lock:
-            if is_written and entry.page.layout:
-                self._files[str(entry.page.layout)] = size_and_time(entry.page.layout)
-            if summary != entry.summary:
-                entry.summary = summary
+    def on_scan(self, scan: str) -> list[Entry]:
+        return [entry for entry in self._of_scan.get(scan, ()) if entry.id not in self.hidden]
+
+    def total(self, kind: str) -> dict:
+        with self.lock:
+            return dict(self.entries.totals[kind])
+
+    @property
+    def problems(self) -> list[str]:
+        with self.lock:
+            return [*self._walk_problems, *self._problems.values()]
+
+    def current(self, id_: str) -> Entry:
+        """The page as its files are now, wherever they have gone."""
+        entry = self.entries.by_id.get(id_)
+        if entry and self.is_current(entry):
+            return entry
+        if entry:
+            self.update(filter(None, [entry.scan, entry.layout]))
+        now = self.entries.by_id.get(id_)
+        if self.is_listed and not (entry and now and now.layout == entry.layout):
+            self.look()
+        with self.lock:
+            if (now := self.entries.by_id.get(id_)) is None:
+                raise GoneError("That page is not in the folder.")
+            return now
+
+    def is_current(self, entry: Entry) -> bool:
+        page = entry.page
+        return state_of(page.images[0]) == entry.scan_state and (
+            not (entry.facts and page.layout) or state_of(page.layout) == entry.facts.state
+        )
+
+    def look(self, is_stopped: Callable[[], bool] = lambda: False) -> bool:
+        """Go through the whole folder. Return whether any file has changed."""
+        with self._looking:
+            walk, known, pairing = Walk(self.folder), set(self._facts), self.pairs.pairing()
+            files = walk.files()
+            if self.is_listed:
+                states = dict(files)
+                changed = [name for name, state in states.items() if self._state(name) != state]
+                # A renamed scan must leave before it comes again, to keep its id.
+                gone = [*(known - states.keys()), *(name for name in changed if name in known)]
+                batches: Iterable[list[str]] = _batches(iter(changed), gone)
+                if not changed and not gone and walk.problems == self._walk_problems:
+                    return False
+            else:
+                batches = _batches((name for name, _ in files), [])
+            for batch in batches:
+                if is_stopped():
+                    return True
+                self.update(batch, pairing)
+            with self.lock:
+                self._rebuild(self.pairs.apply({}, self.pairs.pairing(), True) | self._stages())
+                if not self.is_listed:
+                    self._ids.settle()
+                    self._sweep(walk.partial)
+                self._walk_problems, self._cached, self.is_listed = walk.problems, {}, True
+                self.revision += 1
+            return True
+
+    def update(self, names: Iterable[str], pairing: Pairing | None = None) -> None:
+        """Look at these files alone."""
+        found = self.examined(names)
+        with self.lock:
+            # One that has changed again meanwhile waits for the next look.
+            root = self.folder.root
+            self.note(
+                {n: f for n, f in found.items() if not f or f.state == state_of(root / n)}, pairing
+            )
+
+    def refresh(self, paths: Iterable[Path]) -> None:
+        """Look at these places, and at the whole folder if it is small or one has changed."""
+        names = [path.as_posix() for path in paths]
+        is_changed = any(self._state(n) != state_of(self.folder.root / n) for n in names)
+        if self.is_listed and (is_changed or len(self._facts) < _FILES_OF_A_SMALL_FOLDER):
+            self.look()
+        else:
+            self.update(names)
+
+    def examined(self, names: Iterable[str]) -> dict[str, Facts | None]:
+        return {name: self._examine(name) for name in names}
+
+    def note(self, found: Mapping[str, Facts | None], pairing: Pairing | None = None) -> None:
+        with self.lock:
+            changed = {
+                name: facts for name, facts in found.items() if facts != self._facts.get(name)
+            }
+            for name, facts in changed.items():
+                self._facts.pop(name, None)
+                self._problems.pop(name, None)
+                if facts:
+                    self._facts[name] = facts
+                if isinstance(facts, OtherFacts) and facts.problem:
+                    self._problems[name] = self.folder.without_root(facts.problem)
+            if changed:
+                self._rebuild(self.pairs.apply(changed, pairing or self.pairs.pairing()))
                 self.revision += 1
 
+    def hide(self, ids: set[str]) -> None:
+        with self.lock:
+            changed, self.hidden = ids ^ self.hidden, ids
+            self._rebuild(s for s, pages in self._of_scan.items() for e in pages if e.id in changed)
+            self.revision += 1
+
     def store(self) -> None:
-        if self.is_listed and self._stored_revision != self.revision:
+        with self.lock:
+            if not self.is_listed or self._stored_revision == self.revision:
+                return
             self._stored_revision = self.revision
-            rows = {id_: [entry.indexed, *entry.summary] for id_, entry in self.entries.items()}
-            with suppress(InputError):  # It is only a cache.
-                write_bytes(self.folder.own("catalogue.json"), json.dumps({VERSION: rows}).encode())
+            layouts = {name: facts for name, facts in self.pairs.layouts.items() if facts.content}
+            rows = dict(self.pairs.scans), layouts
+        with suppress(InputError):  # It is only a cache.
+            write_bytes(self.folder.own("files.json"), json.dumps({_CACHE_VERSION: rows}).encode())
 
-    def _walk(self, stems: Collection[str] | None = None) -> Iterator[str]:
-        for top, folders, names in os.walk(self.folder.root):
-            folders[:] = sorted((name for name in folders if name[0] != "."), key=natural_key)
-            names = [
-                n for n in names if n[0] != "." and (stems is None or n.rpartition(".")[0] in stems)
-            ]
-            yield from (f"{top}{os.sep}{name}" for name in sorted(names, key=natural_key))
+    def _state(self, name: str) -> str:
+        return facts.state if (facts := self._facts.get(name)) else ""
 
-    def _publish(self, entries: dict[str, Entry]) -> None:
-        self.entries = dict(sorted(entries.items(), key=lambda item: natural_key(item[1].name)))
-        self.revision += 1
+    def _examine(self, name: str) -> Facts | None:
+        path, known = self.folder.root / name, self._facts.get(name) or self._cached.get(name)
+        if known and known.state == state_of(path):
+            return known
+        return examine(path) if self.folder.holds(path) else None
 
-    def _entries(self, pages: list[Page]) -> tuple[dict[str, Entry], list[str]]:
-        """A page's id comes from its image, and so stays when it gains a layout."""
-        entries: dict[str, Entry] = {}
-        problems, folder, lines = [], self.folder, 0
-        for page in pages:
-            if page.image is None:
-                lines += len(page.lines)
-                continue
-            name = folder.name_of(page.layout or page.image)
-            if not folder.holds(page.image):
-                problems.append(f"{printable(name)}: its scan lies outside the folder; copy it in")
-                continue
-            number = page.number_in_file or (page.image_index and page.image_index + 1)
-            shown = printable(folder.name_of(page.image)).removeprefix("./")
-            shown += f", page {number}" if number else ""
-            id_ = _digest(f"{folder.name_of(page.image)}#{page.image_index}")
-            if id_ in entries:
-                id_, shown = _digest(name), f"{shown} ({printable(name)})"
-            page = replace(page, id=name)
-            entry = entries[id_] = self.entries.get(id_) or self._recalled(id_, shown, page)
-            # The workbench may have given it a layout since it was listed.
-            if page.layout or not (entry.page.layout and entry.page.layout.exists()):
-                entry.page = page
-            if not entry.page.layout:
-                entry.summary = Summary()
-        if lines:
-            problems.append(f"Single lines with transcripts are not shown here: {lines:,}")
-        return entries, problems
+    def _rebuild(self, scans: Iterable[str]) -> None:
+        """Make the entries of these scans anew. Pages that go give up their ids first."""
+        plans = {scan: self._plan(scan) for scan in sorted(scans)}
+        old = {entry.id for scan in plans for entry in self._of_scan.get(scan, ())}
+        for scan, plan in plans.items():
+            for entry in self._of_scan.pop(scan, ()):
+                if entry.id not in (id_ for *_, id_ in plan):
+                    self._taken.discard(entry.id)
+                    self._ids.free(entry.digest, entry.page.image_index, entry.id)
+        new = {}
+        for scan, plan in plans.items():
+            for index, layout, rivals, id_ in plan:
+                entry = self._entry(scan, index, layout, rivals, id_)
+                self._of_scan.setdefault(scan, []).append(entry)
+                self._taken.add(entry.id)
+                new[entry.id] = entry
+        for id_ in (*new, *(old - new.keys())):
+            shown = None if id_ in self.hidden else new.get(id_)
+            if shown != self.entries.by_id.get(id_):
+                self.entries.put(id_, shown)
 
-    def _recalled(self, id_: str, name: str, page: Page) -> Entry:
-        with suppress(LookupError, TypeError, ValueError):
-            indexed, *fields = self._remembered.pop(id_)
-            summary = Summary(*fields)
-            doubts = tuple((float(share), str(line)) for share, line in summary.doubts)
-            return Entry(
-                id_,
-                name,
-                page,
-                summary._replace(models=tuple(summary.models), doubts=doubts),
-                indexed,
-            )
-        return Entry(id_, name, page, Summary(is_unread=not page.layout))
+    def _plan(self, scan: str) -> list[tuple[int, str, Rivals, str]]:
+        """Each page's index, layout and rivals, and the id that it keeps, if any."""
+        if (facts := self.pairs.scans.get(scan)) is None:
+            return []
+        by_index, plan = rivals_on(self.pairs, self.folder.root, scan, self._left_out), []
+        earlier: dict[int, dict[str, str]] = {}
+        for entry in self._of_scan.get(scan, ()):
+            if entry.digest == facts.digest:
+                earlier.setdefault(entry.page.image_index, {})[entry.layout] = entry.id
+        for index in facts.indexes:
+            rivals, ids = by_index.get(index, Rivals([], ())), earlier.get(index, {})
+            spare = [id_ for layout, id_ in ids.items() if layout not in rivals.shown]
+            for layout in rivals.shown or [""] * (scan not in self._left_out):
+                kept = ids[layout] if layout and layout in ids else spare.pop(0) if spare else ""
+                plan.append((index, layout, rivals, kept))
+        return sorted(plan, key=lambda page: (page[0], not page[3]))
+
+    def _entry(self, scan: str, index: int, layout: str, rivals: Rivals, id_: str) -> Entry:
+        facts, root = self.pairs.scans[scan], self.folder.root
+        number = facts.indexes.index(index) + 1 if len(facts.indexes) > 1 else None
+        others = (e for e in self._of_scan.get(scan, [])[-1:] if e.page.image_index == index)
+        rival = layout if any(others) else ""
+        name = printable(scan).removeprefix("./") + (f", page {number}" if number else "")
+        page = Page(
+            layout or scan,
+            image=root / scan,
+            image_index=index,
+            layout=root / layout if layout else None,
+            number_in_file=number,
+        )
+        return Entry(
+            id_ or self._ids.claim(facts.digest, index, scan, rival, self._taken),
+            f"{name} ({printable(rival)})" if rival else name,
+            scan,
+            layout,
+            facts.digest,
+            facts.state,
+            page,
+            self.pairs.layouts.get(layout),
+            bool(layout) and self.pairs.of_layout[layout].is_misplaced,
+            rivals.repeats,
+        )
+
+    def _stages(self) -> set[str]:
+        """Leave out OCR-D's earlier stages of a page. Return the scans that this changes."""
+        root, pairs, left_out = self.folder.root, self.pairs, set[str]()
+        for name in (name for name in self._facts if name[-8:].lower() == "mets.xml"):
+            home = posixpath.dirname(name)
+            files = (n for n in (*pairs.scans, *pairs.of_layout) if n.startswith(home))
+            with suppress(InputError), duplicates.quietly():
+                pages = [Page("", image=root / file) for file in files]
+                left_out.update(
+                    map(self.folder.name_of, duplicates.earlier_stages(root / name, pages))
+                )
+        changed, self._left_out = left_out ^ self._left_out, left_out
+        return {pairs.of_layout[name].scan if name in pairs.of_layout else name for name in changed}
+
+    def _sweep(self, partial: list[Path]) -> None:
+        """Remove the halves of layouts that a killed run left. Other files may be a command's."""
+        for home in {path.parent for path in partial}:
+            pages = [entry.page for entry in self.ordered()]
+            layouts = (page.layout or layout_beside(page) for page in pages)
+            remove_partial_files(home, [path.name for path in layouts if path.parent == home])
 
 
-class _Outside:
-    """The files that links bring in from elsewhere."""
-
-    def __init__(self, folder: Folder) -> None:
-        self._folder, self.problems = folder, list[str]()
-
-    def __contains__(self, path: object) -> bool:
-        assert isinstance(path, Path)
-        if self._folder.holds(path):
-            return path.suffix.lower() in (".tsv", ".csv", ".json")  # Exports, as a rule.
-        if not self.problems:
-            name = printable(self._folder.name_of(path))
-            self.problems.append(f"{name}: a link leads outside the folder, and is not followed")
-        return True
+def layout_beside(page: Page) -> Path:
+    number = f"_page{page.number_in_file:04}" if page.number_in_file else ""
+    return page.images[0].with_name(f"{page.images[0].stem}{number}.xml")
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
+def _batches(names: Iterator[str], first: list[str]) -> Iterable[list[str]]:
+    batch = [*first, *islice(names, _FILES_AT_ONCE)]
+    while batch:
+        yield batch
+        batch = list(islice(names, _FILES_AT_ONCE))

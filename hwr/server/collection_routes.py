@@ -6,125 +6,150 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 
-from hwr.document.page import Page, Status
+from hwr.document.page import Status
+from hwr.formats.folders import folded
 from hwr.server import schema
-from hwr.server.bench import Served, as_shown
-from hwr.server.views import line_view, turn_of
+from hwr.server.folder import Settings
+from hwr.server.summaries import doubts_of
+from hwr.server.views import line_view
+from hwr.server.workspace import Served, Workspace
 from hwr.support.errors import InputError
 
 router = APIRouter()
 
 Limit = Annotated[int, Query(ge=1, le=1_000)]
-_PAGES_INDEXED_FOR_A_SEARCH = 3
+Offset = Annotated[int, Query(ge=0)]
 
 
 @router.get("/collection")
-def get_collection(bench: Served) -> schema.Collection:
-    return bench.collection()
+def get_collection(workspace: Served) -> schema.Collection:
+    return workspace.collection()
 
 
 @router.patch("/collection")
-def edit_settings(bench: Served, edit: schema.SettingsEdit) -> schema.Collection:
+def edit_settings(workspace: Served, edit: schema.SettingsEdit) -> schema.Collection:
     """With another model or language, the lines that no person has checked are read again."""
-    changes, settings = edit.model_dump(exclude_none=True), bench.folder.settings
-    name = edit.model or settings.model
-    if (model := next((m for m in bench.folder.models() if m.name == name), None)) is None:
+    changes = edit.model_dump(exclude_none=True, exclude={"reread"})
+    if (
+        chosen := _chosen(workspace, edit.model, edit.language)
+    ).stamp != workspace.folder.settings.stamp:
+        changes |= {"model": chosen.model, "language": chosen.language, "is_rereading": edit.reread}
+    workspace.worker.change_settings(**changes)
+    return workspace.collection()
+
+
+@router.get("/rereading")
+def count_rereading(workspace: Served, model: str = "", language: str = "") -> schema.Rereading:
+    """What a change to this model or language would read again."""
+    stamp = _chosen(workspace, model, language).stamp
+    models = (entry.summary.models for entry in workspace.catalogue.ordered())
+    counts = [sum(lines for name, lines in own if name != stamp) for own in models]
+    return schema.Rereading(pages=sum(map(bool, counts)), lines=sum(counts))
+
+
+def _chosen(workspace: Workspace, name: str | None, language: str | None) -> Settings:
+    settings = workspace.folder.settings
+    name = name or settings.model
+    if (model := next((m for m in workspace.folder.models() if m.name == name), None)) is None:
         raise InputError(f"{name}: is not one of this folder's models")
-    if (language := edit.language or settings.language) not in ("auto", *model.languages):
-        if edit.language:
+    if (code := language or settings.language) not in ("auto", *model.languages):
+        if language:
             raise InputError(f"{name}: has only the languages {', '.join(model.languages)}")
-        language = "auto"
-    if (name, language) != (settings.model, settings.language):
-        changes |= {"model": name, "language": language, "is_rereading": True}
-    bench.folder.change(**changes)
-    return bench.collection()
+        code = "auto"
+    return settings.model_copy(update={"model": name, "language": code})
 
 
 @router.get("/pages")
 def list_pages(
-    bench: Served,
+    workspace: Served,
     status: Status | None = None,
     name: str = "",
     order: Literal["name", "confidence"] = "name",
-    offset: Annotated[int, Query(ge=0)] = 0,
+    offset: Offset = 0,
     limit: Limit = 60,
 ) -> schema.Pages:
     """`name` is any part of a page's name. By confidence, the least sure come first."""
-    entries = [
-        entry
-        for entry in bench.catalogue.entries.values()
-        if status in (None, entry.summary.status) and name.casefold() in entry.name.casefold()
-    ]
+    entries = workspace.catalogue.ordered()
+    if status:
+        entries = [entry for entry in entries if entry.summary.status == status]
+    if name:
+        entries = [entry for entry in entries if folded(name) in folded(entry.name)]
     if order == "confidence":
         entries.sort(key=lambda e: 2 if e.summary.confidence is None else e.summary.confidence)
     return schema.Pages(
-        total=len(entries), pages=list(map(bench.summary, entries[offset : offset + limit]))
+        total=len(entries), pages=list(map(workspace.summary, entries[offset : offset + limit]))
     )
 
 
 @router.get("/lines")
-def list_doubtful_lines(bench: Served, limit: Limit = 20) -> list[schema.DoubtfulLine]:
-    """The unchecked lines that are most likely wrong, across the collection."""
-    entries = bench.catalogue.entries
-    doubts = ((doubt, id_) for id_, entry in entries.items() for doubt in entry.summary.doubts)
-    found, pages = [], dict[str, Page]()
-    for (_, name), id_ in heapq.nlargest(limit, doubts):
+def list_doubtful_lines(
+    workspace: Served, limit: Limit = 20, offset: Offset = 0
+) -> list[schema.DoubtfulLine]:
+    """The unchecked lines that are most likely wrong, across the collection. `offset` passes over
+    the worst, such as those that were left for later."""
+    entries, wanted = workspace.catalogue.ordered(), offset + limit
+    pages = heapq.nlargest(
+        wanted, ((e.summary.doubts[0], e.id) for e in entries if e.summary.doubts)
+    )
+    by_id, doubts = {entry.id: entry for entry in entries}, []
+    for _, id_ in pages:
+        doubts += [(doubt, id_) for doubt in by_id[id_].summary.doubts]
+    # A summary has only its page's worst lines. If all of those are among the worst, more may be.
+    worst = set(heapq.nlargest(wanted, doubts))
+    for _, id_ in pages:
+        entry = by_id[id_]
+        known, is_cut = entry.summary.doubts, entry.summary.lines > len(entry.summary.doubts)
+        with suppress(InputError):
+            if is_cut and (known[-1], id_) in worst:
+                doubts += [(x, id_) for x in doubts_of(workspace.store.load(entry))[len(known) :]]
+    found = []
+    for (_, name), id_ in heapq.nlargest(wanted, doubts)[offset:]:
         with suppress(InputError, StopIteration):
-            page = pages[id_] = pages.get(id_) or as_shown(bench.store.load(entries[id_]))
-            line = next(x for x in page.lines if x.name == name and not x.is_by_person)
+            entry, page = workspace.store.look_at(by_id[id_])
+            line = next(x for x in page.lines if x.name == name and not page.is_checked(x))
+            summary = workspace.summary(entry)
             found.append(
-                schema.DoubtfulLine(
-                    page=bench.summary(entries[id_]), turn=turn_of(page), line=line_view(line)
-                )
+                schema.DoubtfulLine(page=summary, turn=summary.turn, line=line_view(page, line))
             )
     return found
 
 
 @router.get("/hits")
 def search(
-    bench: Served, query: Annotated[str, Query(max_length=1_000)], limit: Limit = 40
+    workspace: Served,
+    query: Annotated[str, Query(max_length=1_000)],
+    limit: Limit = 40,
+    offset: Annotated[int, Query(ge=0, le=20_000)] = 0,
 ) -> schema.Hits:
     """The query is as for `hwr search`."""
-    from hwr.indexing.index import Index
-
-    worker, found = bench.worker, []
-    stale = [entry for entry in worker.unindexed() if entry.summary.lines]
-    worker.index(
-        sorted(stale, key=lambda entry: not entry.summary.checked)[:_PAGES_INDEXED_FOR_A_SEARCH]
-    )
-    entries = {entry.page.id: entry for entry in bench.catalogue.entries.values()}
-    is_ready = worker.index_path.exists() and any(
-        e.indexed and e.summary.lines for e in entries.values()
-    )
-    hits = (
-        Index(worker.index_path).search(query, limit=limit + 1, min_probability=0.01)
-        if is_ready
-        else []
-    )
-    for hit in hits[:limit]:
-        if entry := entries.get(hit.page):
-            part, facts = hit.parts[0], {"text": hit.text, "probability": hit.probability}
-            place = {
-                "line": part.line.removeprefix(f"{hit.page}#"),
-                "box": part.box,
-                "turn": turn_of(entry.page),
-            }
-            found.append(
-                schema.Hit.model_validate(
-                    {"page": bench.summary(entry), "transcript": part.transcript, **facts, **place}
-                )
+    found, hits = workspace.search.find(query, offset + limit + 1), []
+    for entry, hit in found[offset : offset + limit]:
+        part, page = hit.parts[0], workspace.summary(entry)
+        hits.append(
+            schema.Hit(
+                page=page,
+                turn=page.turn,
+                line=part.line,
+                box=part.box,
+                text=hit.text,
+                transcript=part.transcript,
+                span=part.span and schema.Span(start=part.span[0], stop=part.span[1]),
+                probability=hit.probability,
             )
-    return schema.Hits(hits=found, more=len(hits) > limit, unsearched=len(worker.unindexed()))
+        )
+    more = len(found) > offset + limit
+    return schema.Hits(hits=hits, more=more, unsearched=workspace.search.count_due())
 
 
 @router.post("/teaching")
-def start_teaching(bench: Served) -> schema.Teaching:
-    """Adapt the model to the checked lines. The collection shows the progress."""
-    bench.teacher.start()
-    return bench.teacher.status
+def start_teaching(workspace: Served, self_train: bool = False) -> schema.Teaching:
+    """Adapt the model to the checked lines or, with `self_train`, also to its own surest readings.
+    The collection shows the progress."""
+    workspace.finetuning.start(self_train)
+    return workspace.finetuning.status
 
 
 @router.delete("/teaching")
-def cancel_teaching(bench: Served) -> schema.Teaching:
-    bench.teacher.stop(forget=True)
-    return bench.teacher.status
+def cancel_teaching(workspace: Served) -> schema.Teaching:
+    workspace.finetuning.stop(forget=True)
+    return workspace.finetuning.status

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -10,11 +11,12 @@ from pydantic import BaseModel, ValidationError
 
 from hwr.model.catalogue import BUNDLED
 from hwr.server import schema
+from hwr.server.finetuning_plan import read_lineage
 from hwr.support.errors import InputError
 from hwr.support.files import make_folder, write_bytes
 
 OWN = ".hwr"
-"""Holds settings, taught models, history and caches. Losing it loses no line's text."""
+"""Holds settings, taught models, revisions, removed pages and caches."""
 
 
 class Settings(BaseModel):
@@ -23,8 +25,11 @@ class Settings(BaseModel):
     letters: list[str] = []
     is_rereading: bool = False
     """Whether another model's text is still to be read again."""
+    is_paused: bool = False
+    answers: dict[str, bool] = {}
+    """By page, until it is written there: whether its imported text is people's."""
     mended: list[str] = []
-    """The ids of the pages whose lines a person has changed."""
+    """The ids of pages whose lines a person changed before layouts said so themselves."""
 
     @property
     def stamp(self) -> str:
@@ -38,6 +43,7 @@ class Folder:
         if root.exists() and not root.is_dir():
             raise InputError(f"{root}: is a file; name the folder that holds the scans")
         self.root, self._lock = root.resolve(), threading.Lock()
+        self.id = f"{zlib.crc32(ascii(self.root).encode()):08x}"
         self.settings = Settings()
         with suppress(OSError, ValidationError):
             self.settings = Settings.model_validate_json(self.own("settings.json").read_bytes())
@@ -106,9 +112,6 @@ def _described(name: str, file: Path | str) -> schema.Model | None:
         description=" ".join(filter(None, [facts.get("note"), facts.get("terms")])),
         languages=facts["languages"].split(),
     )
-    with suppress(OSError, ValidationError):
-        if isinstance(file, Path):
-            model.comparison = schema.Comparison.model_validate_json(
-                file.with_suffix(".json").read_bytes()
-            )
+    if lineage := read_lineage(file):
+        model.comparison, model.earlier_model = lineage.comparison, lineage.earlier_model
     return model

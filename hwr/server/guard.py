@@ -1,5 +1,6 @@
 """Who may ask, and how much: every request passes here first."""
 
+import hashlib
 import ipaddress
 import secrets
 import socket
@@ -11,7 +12,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_FILE_BYTES = 1 << 30
-MAX_JSON_BYTES = 8 << 20
+MAX_JSON_BYTES, MAX_JSON_VALUES = 8 << 20, 300_000
+"""A value takes 2 bytes in a body, and up to 100 in memory."""
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -39,14 +41,19 @@ class Guard:
         request = Request(scope)
         limit = MAX_FILE_BYTES if scope["path"] in self.takes_files else MAX_JSON_BYTES
         too_large = HTTPException(413, f"It is larger than the limit of {limit >> 20:,} MB.")
-        received = 0
+        received = values = 0
 
         async def counted() -> Message:
-            nonlocal received
+            nonlocal received, values
             message = await receive()
-            received += len(message.get("body", b""))
+            received += len(body := message.get("body", b""))
+            values += sum(map(body.count, b",[{")) if limit == MAX_JSON_BYTES else 0
             if received > limit:
                 raise too_large
+            if values > MAX_JSON_VALUES:
+                raise HTTPException(
+                    413, f"It has more than the limit of {MAX_JSON_VALUES:,} values."
+                )
             return message
 
         async def with_headers(message: Message) -> None:
@@ -55,7 +62,8 @@ class Guard:
                 headers.update(_HEADERS)
                 headers.setdefault("Cache-Control", "no-cache")
                 if self._is_token(request.query_params.get("token")):
-                    cookie = f"{_cookie_name(request)}={self.token}"
+                    is_browser = request.headers.get("user-agent", "").startswith("Mozilla/")
+                    cookie = f"{_cookie_name(request)}={self._pass if is_browser else self.token}"
                     headers.append("Set-Cookie", f"{cookie}; Path=/; HttpOnly; SameSite=Strict")
             await send(message)
 
@@ -82,10 +90,19 @@ class Guard:
             headers.get("authorization", "").removeprefix("Bearer "),
         ]
         # Browsers also send the cookie along from pages on this machine's other ports.
+        cookie = request.cookies.get(_cookie_name(request), "")
         if headers.get("sec-fetch-site", "none") in ("same-origin", "none"):
-            given.append(request.cookies.get(_cookie_name(request)))
-        if not any(map(self._is_token, given)):
+            given.append(cookie)
+        is_for_api = request.scope["path"].startswith("/api/")
+        has_pass = not is_for_api and secrets.compare_digest(cookie.encode(), self._pass.encode())
+        if not has_pass and not any(map(self._is_token, given)):
             raise HTTPException(401, "Open the address that `hwr serve` printed, with its token.")
+
+    @property
+    def _pass(self) -> str:
+        """A browser's cookie goes to every server on this computer, whatever its port. So it only
+        fetches the workbench's own files, and their script sends the token."""
+        return hashlib.sha256(self.token.encode()).hexdigest()
 
     def _is_token(self, given: str | None) -> bool:
         return secrets.compare_digest((given or "").encode(), self.token.encode())

@@ -1,27 +1,43 @@
 """The bodies of requests and answers. Later releases may add fields, and keep these."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from hwr.aligning.transcripts import MAX_PAGE_LENGTH
 from hwr.document.page import MAX_LINE_LENGTH, Act, Status
 
 Turn = Literal[0, 90, 180, 270]
 Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
-Points = Annotated[list[tuple[Coordinate, Coordinate]], Field(min_length=2, max_length=10_000)]
+Point = tuple[Coordinate, Coordinate]
+Points = Annotated[list[Point], Field(min_length=2, max_length=10_000, fail_fast=True)]
 Outline = list[tuple[float, float]]
 Box = tuple[int, int, int, int]
 # What XML cannot hold is refused here, before anything is written.
 _WRITABLE = r"^[^\x00-\x08\x0e-\x1f\x{fffe}\x{ffff}]*$"
 LineText = Annotated[str, Field(max_length=MAX_LINE_LENGTH, pattern=_WRITABLE)]
 Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f\x{fffe}\x{ffff}]*$")]
+Transcript = Annotated[str, Field(max_length=MAX_PAGE_LENGTH, pattern=_WRITABLE)]
+
+BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+TAKES_A_FILE = {"requestBody": {"required": True, "content": BINARY}}
+_MOST_LINES = 5_000
+
+
+def whole(points: Iterable[Point]) -> tuple[Point, ...]:
+    """Layout files hold whole pixels."""
+    return tuple((float(round(x)), float(round(y))) for x, y in points)
 
 
 class Body(BaseModel):
     model_config = ConfigDict(
         use_attribute_docstrings=True, json_schema_serialization_defaults_required=True
     )
+
+
+class Refusal(Body):
+    detail: str
 
 
 class Author(Body):
@@ -52,7 +68,7 @@ class Writing(Body):
     """What a line says, and who wrote that."""
 
     text: LineText = ""
-    marks: list[Mark] = Field([], max_length=MAX_LINE_LENGTH)
+    marks: list[Mark] = Field([], max_length=MAX_LINE_LENGTH, fail_fast=True)
     author: Author | None = None
     """None for a line that nobody has read."""
 
@@ -60,12 +76,21 @@ class Writing(Body):
 class Line(Writing):
     id: str
     version: str
-    """Changes when a person changes the text, but not when a model reads it again."""
+    """Changes with its outline, its marks and a person's text, but not with a model's."""
+    checked: bool
+    """Whether a person stands for its text."""
+    doubtful: bool
+    """Whether its share of a transcript fits the ink badly."""
     baseline: Outline | None
     polygon: Outline | None
     confidence: float | None
     words: list[Word]
     """Only a model's text has a confidence and words."""
+
+
+class EditedLine(Line):
+    revision: int | None
+    """The number of the page's revision that the edit made, if it changed anything."""
 
 
 class Region(Body):
@@ -91,19 +116,22 @@ class PageSummary(Body):
     """Whether the page is still to be read."""
     scan: str
     """Changes with the picture."""
+    turn: Turn
+    """Degrees clockwise that make the scan upright."""
 
 
 class Page(PageSummary):
     version: str
-    """Changes with the layout and with people's text."""
+    """Changes with all that a person can change."""
     size: tuple[int, int]
-    turn: Turn
-    """Degrees clockwise that make the scan upright."""
     language: str
     regions: list[Region]
     """The text regions, in reading order."""
     previous: str | None
     next: str | None
+    file: str
+    """Its scan's path in the folder."""
+    pages_in_file: int
 
 
 class Pages(Body):
@@ -115,6 +143,71 @@ class Added(Body):
     pages: list[str]
     """The ids of the new pages."""
     problems: list[str]
+    updated: list[str] = []
+    """The ids of the pages that were there, and took the text of a layout."""
+
+
+class Move(Body):
+    name: str = Field(max_length=1_000, pattern=r"^[^\x00-\x1f]+$")
+    """The scan's new path in the folder. Its suffix stays."""
+
+
+class Removed(Body):
+    id: str
+    name: str
+    time: str
+    hidden_page: str | None = None
+    """The id of a page whose file stays, because it has other pages."""
+
+
+class Stray(Body):
+    """A layout with people's or imported text, whose scan is gone or has changed."""
+
+    layout: str
+    problem: str
+    checked: int
+    page: str | None
+    """The id of the page that has its scan's name today."""
+
+
+class StrayChoice(Body):
+    layout: str
+    page: Name | None
+    """The id of the page that is to have its text. With None, it is only put aside."""
+    name: Name = ""
+    """Of the person."""
+
+
+class Import(Body):
+    """Pages whose text came from another program without an author."""
+
+    folder: str
+    program: str
+    pages: int
+    is_by_people: bool | None
+    """None until the user has said."""
+
+
+class ImportAnswer(Body):
+    folder: str
+    program: str
+    was: bool | None = None
+    """These three name the import, this one by its `is_by_people` so far."""
+    is_by_people: bool
+
+
+class Revision(Body):
+    first: int
+    last: int
+    """Typing makes several revisions in a row."""
+    label: str
+    """Empty for a state that a model or another program made."""
+    name: str
+    time: str
+    line: str
+    """The one that was typed in."""
+    replaced: str
+    """How the text began that it replaced or deleted."""
 
 
 class LineEdit(Body):
@@ -122,9 +215,11 @@ class LineEdit(Body):
     """Of the line that was edited. If it has changed since, the answer is 409."""
     text: LineText | None
     """None withdraws a person's text, and the model reads the line again."""
-    marks: list[Mark] = Field([], max_length=MAX_LINE_LENGTH)
+    marks: list[Mark] = Field([], max_length=MAX_LINE_LENGTH, fail_fast=True)
     name: Name = ""
     """Of the person."""
+    before: int | None = Field(None, ge=2)
+    """In place of `text`, the line says again what it said before this revision of the page."""
 
 
 class PlacedLine(Body):
@@ -142,7 +237,7 @@ class PlacedRegion(Body):
     """Empty for a new region."""
     type: Name = ""
     polygon: Points | None = None
-    lines: list[PlacedLine] = Field([], max_length=5_000)
+    lines: list[PlacedLine] = Field([], max_length=_MOST_LINES, fail_fast=True)
 
 
 class PageEdit(Body):
@@ -153,15 +248,25 @@ class PageEdit(Body):
     done: bool | None = None
     turn: Turn | None = None
     """Unless a person has written on the page, its lines are found anew."""
-    regions: list[PlacedRegion] | None = Field(None, max_length=5_000)
+    regions: list[PlacedRegion] | None = Field(None, max_length=_MOST_LINES, fail_fast=True)
     """The whole layout, in reading order."""
-    transcript: str | None = Field(None, max_length=MAX_PAGE_LENGTH, pattern=_WRITABLE)
+    transcript: Transcript | None = None
     """Is divided among the lines. Those that a person has checked stay as they are."""
+
+    @model_validator(mode="after")
+    def _is_within_limits(self) -> "PageEdit":
+        if sum(len(region.lines) for region in self.regions or ()) > _MOST_LINES:
+            raise ValueError(f"a page may have {_MOST_LINES:,} lines")
+        return self
 
 
 class EditedPage(Page):
     unplaced: list[str]
     """The passages of a transcript that were not found on the page."""
+    notes: list[str]
+    """What the user should know of the result."""
+    revision: int | None
+    """The number of the one that the edit made, if it changed anything."""
 
 
 class Completion(Body):
@@ -181,6 +286,8 @@ class Hit(Body):
     box: Box
     text: str
     transcript: str
+    span: Span | None
+    """Where it stands in `transcript`, if it does."""
     probability: float
 
 
@@ -200,6 +307,15 @@ class Comparison(Body):
     heldout_lines: int
     training_lines: int
     earlier_model: str
+    compared_with: str = ""
+    """The model that `before` is of, which has not learned those lines."""
+    heldout_pages: int = 0
+    """If there are none, the lines come from a page that was learned in part."""
+    low: float | None = None
+    high: float | None = None
+    """The range in which `after` is to be expected on a new page."""
+    is_worse: bool = False
+    """Whether the lines show it to be worse beyond doubt."""
 
 
 class Model(Body):
@@ -207,7 +323,13 @@ class Model(Body):
     description: str
     languages: list[str]
     comparison: Comparison | None = None
-    """For a model that was taught in this folder."""
+    earlier_model: str | None = None
+    """These two are for a model that was taught in this folder."""
+
+
+class Rereading(Body):
+    pages: int
+    lines: int
 
 
 class Teaching(Body):
@@ -219,6 +341,7 @@ class Teaching(Body):
     message: str = ""
     model: str | None = None
     """The model that it made."""
+    self_train: bool = False
 
 
 class Limits(Body):
@@ -227,13 +350,18 @@ class Limits(Body):
     """In one zip or one drop."""
     teaching_lines: int
     """The fewest checked lines that teaching needs."""
+    self_training_lines: int
+    """The fewest unchecked lines that self-training needs."""
 
 
 class SettingsEdit(Body):
     model: Name | None = None
     language: Name | None = None
-    letters: list[Name] | None = Field(None, max_length=200)
+    letters: list[Name] | None = Field(None, max_length=200, fail_fast=True)
     """The palette's own letters."""
+    reread: bool = True
+    """Whether another model or language also reads the pages that have been read."""
+    is_paused: bool | None = None
 
 
 class Collection(Body):
@@ -246,9 +374,17 @@ class Collection(Body):
     pages: dict[Status, int]
     checked: int
     """How many lines have a person's text."""
+    unchecked: int
     waiting: int
     """How many pages are still to be read."""
+    unsearched: int
+    """How many are not yet in the index as they stand."""
+    is_paused: bool
     problems: list[str]
+    strays: list[Stray]
+    imports: list[Import]
+    removed: int
+    """How many things can be put back."""
     model: str
     language: str
     models: list[Model]

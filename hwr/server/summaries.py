@@ -3,7 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-from hwr.document.page import Page, Status
+from hwr.document.page import Line, Page, Status
+from hwr.document.spans import spans_of
+from hwr.document.turning import turn_of
+from hwr.editing.layout import is_the_finder_s
+from hwr.editing.text import import_name, imported_lines, is_unread
 from hwr.language.vocabulary import typed_words
 from hwr.support.text import graphemes
 
@@ -11,49 +15,82 @@ _MOST_DOUBTS = 12
 
 
 class Summary(NamedTuple):
-    state: str = ""
-    """The size and time of the layout file that this describes."""
     status: Status = "new"
     confidence: float | None = None
     lines: int = 0
     checked: int = 0
+    turn: int = 0
     is_unread: bool = True
-    models: tuple[str, ...] = ()
-    """Whose text stands on the lines that no person has checked."""
+    has_work: bool = False
+    """Whether it holds anything that reading its scan again would not bring back."""
+    is_mended: bool = False
+    models: tuple[tuple[str, int], ...] = ()
+    """Those of our models whose text stands on it, each with the number of its lines."""
     doubts: tuple[tuple[float, str], ...] = ()
-    """The worst of those lines, each with how much of it is likely to be wrong."""
+    """The worst unchecked lines, each with how much of it is likely to be wrong."""
     words: str = ""
     letters: str = ""
-    """These two are what people have typed."""
+    """These two are what people have written."""
+    program: str = ""
+    """From which text came without an author."""
+    is_by_people: bool | None = None
+    """What the user has said of that text."""
 
 
-def summarize(page: Page, state: str, is_ours: bool) -> Summary:
-    """Another program's file that has any text is not read, so that looking changes nothing."""
-    typed = [line.text or "" for line in page.lines if line.is_by_person]
-    open_lines = [line for line in page.lines if not line.is_by_person]
-    read = [line for line in open_lines if line.text]
-    if is_ours:
-        is_unread = any(line.author is None for line in open_lines)
-    else:
-        is_unread = not any(line.text or line.author for line in page.lines)
-    confidences = [line.transcription.confidence for line in read]
-    # A doubtful blot is not worth a person's time as a doubtful sentence is.
-    doubts = [
-        (round((1 - x.transcription.confidence) * min(len(x.text or "") / 20, 1), 3), x.name)
-        for x in read
-    ]
-    letters = Counter(
-        letter for text in typed for letter in graphemes(text) if not letter.isascii()
-    )
+def summarize(page: Page, is_ours: bool) -> Summary:
+    """Only a layout of ours is believed when it has no lines."""
+    checked = [line.text or "" for line in page.lines if page.is_checked(line)]
+    guessed = [line for line in page.lines if line.text and not line.is_by_person]
+    confidences = [line.transcription.confidence for line in guessed if is_our_reading(line)]
+    lacks_text = any(map(is_unread, page.lines)) if page.lines else not is_ours
+    letters = (x for text in checked if not text.isascii() for x in graphemes(text))
+    models = Counter(x.author.name for x in page.lines if x.author and is_our_reading(x))
+    imported = imported_lines(page)
+    is_answered = bool(imported) and all(line.author for line in imported)
     return Summary(
-        state,
-        "read" if page.status == "new" and not is_unread else page.status,
+        _status(page, lacks_text),
         round(sum(confidences) / len(confidences), 3) if confidences else None,
         len(page.lines),
-        len(typed),
-        is_unread and not page.is_done,
-        () if page.is_done else tuple({line.author.name for line in open_lines if line.author}),
-        () if page.is_done else tuple(sorted(doubts, reverse=True)[:_MOST_DOUBTS]),
-        " ".join(typed_words(typed)),
-        " ".join(letters),
+        len(checked),
+        turn_of(page),
+        lacks_text and not page.is_done,
+        page.is_done or not is_the_finder_s(page),
+        page.is_mended,
+        () if page.is_done else tuple(models.items()),
+        tuple(doubts_of(page)[:_MOST_DOUBTS]),
+        " ".join(sorted(typed_words(checked))),
+        " ".join(dict.fromkeys(letter for letter in letters if not letter.isascii())),
+        import_name(page) if imported and (is_answered or not page.is_done) else "",
+        imported[0].is_by_person if is_answered else None,
     )
+
+
+def is_our_reading(line: Line) -> bool:
+    """Whether one of hwr's models read it. Only such text is ever read again unasked.
+
+    Tags on it are a person's work, and would be lost with it.
+    """
+    is_ours = line.author and line.author.act == "read" and ".hwr" in line.author.name
+    return bool(is_ours) and not spans_of(line)
+
+
+def doubts_of(page: Page) -> list[tuple[float, str]]:
+    """The worst first. A doubtful blot is not worth a person's time as a doubtful sentence is."""
+    lines = (x for x in page.lines if x.text and not page.is_checked(x) and not page.is_done)
+    doubts = (
+        (
+            (0.5 if x.doubtful else 1 - x.transcription.confidence)
+            * min(len(x.text or "") / 20, 1),
+            x,
+        )
+        for x in lines
+    )
+    return sorted(((round(share, 3), line.name) for share, line in doubts), reverse=True)
+
+
+def _status(page: Page, lacks_text: bool) -> Status:
+    if page.is_done:
+        return "done"
+    if any(line.doubtful or page.is_checked(line) for line in page.lines):
+        return "in progress"
+    return "new" if lacks_text and not any(line.text for line in page.lines) else "read"

@@ -1,29 +1,34 @@
-"""Files that are dropped on the workbench."""
+"""Files that are dropped on the workbench, until they are whole."""
 
+import shutil
 import uuid
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path, PureWindowsPath
 
 from hwr.collection.naming import safe_stem
-from hwr.collection.zips import unpack
-from hwr.formats.folders import is_image
+from hwr.collection.zips import MAX_DEPTH, unpack
+from hwr.formats.folders import is_image, is_image_suffix
+from hwr.formats.xml.reading import read_layout
 from hwr.imaging.loading import page_indexes, scan_size
-from hwr.server import schema
-from hwr.server.catalogue import Catalogue
 from hwr.server.folder import Folder
-from hwr.server.storing import UnsavedError
 from hwr.support.errors import InputError
-from hwr.support.files import file_digest, locked
+from hwr.support.files import make_folder
 
 
 def safe_name(name: str) -> Path:
+    """With its folders, but for those that would lead up or out."""
     given = PureWindowsPath(name)
-    path = Path(safe_stem(given.stem) + given.suffix)
-    if not is_image(path) and path.suffix.lower() not in (".xml", ".zip"):
+    folders = [part for part in given.parent.parts if part.strip(". ") and part != given.anchor]
+    if len(folders) > MAX_DEPTH:
+        raise InputError(f"{given.name[:200]}: lies deeper than the limit of {MAX_DEPTH} folders")
+    if not is_image_suffix(given.suffix) and given.suffix.lower() not in (".xml", ".zip"):
         raise InputError(f"{given.name[:200]}: is not an image, a PDF, PAGE or ALTO XML, or a zip")
-    return path
+    return Path(*map(safe_folder, folders), safe_stem(given.stem) + given.suffix)
+
+
+def safe_folder(name: str) -> str:
+    return safe_stem(name.rstrip(". "))
 
 
 @contextmanager
@@ -33,7 +38,7 @@ def incoming(folder: Folder, name: Path) -> Iterator[Path]:
     try:
         yield path
     except OSError as error:
-        raise UnsavedError(f"{name}: cannot be stored: {error.strerror}") from error
+        raise InputError(f"{name}: cannot be stored: {error.strerror}") from error
     except InputError as error:
         raise type(error)(str(error).replace(str(path), str(name))) from error
     finally:
@@ -46,38 +51,21 @@ async def receive(chunks: AsyncIterator[bytes], path: Path) -> None:
             file.write(chunk)
 
 
-def take_in(catalogue: Catalogue, received: Path, name: Path) -> schema.Added:
-    """No file is overwritten, and one that is there already is not added twice."""
-    root, is_zip = catalogue.folder.root, name.suffix.lower() == ".zip"
-    if is_image(name):
-        scan_size(received, next(iter(page_indexes(received)), 0))
-    elif not is_zip:
-        from hwr.formats.xml.reading import read_layout
-
-        if read_layout(received, with_content=False) is None:
-            raise InputError(f"{name}: is XML, but neither PAGE nor ALTO")
-    with locked(root):
-        for attempt in count(1):
-            stem = name.stem if attempt == 1 else f"{name.stem}-{attempt}"
-            path = root / (stem if is_zip else stem + name.suffix)
-            if not path.exists() and not path.is_symlink():
-                break
-            if (
-                path.is_file()
-                and not path.is_symlink()
-                and file_digest(path) == file_digest(received)
-            ):
-                return schema.Added(pages=[], problems=[f"{name}: is in the folder already"])
-        if not is_zip:
-            received.rename(path)
-    before = set(catalogue.entries)
+def stage(received: Path, name: Path, drop: Path) -> None:
+    """Put a file among the others of its drop, or say why it is of no use."""
+    is_zip = name.suffix.lower() == ".zip"
+    path = drop / (name.with_name(safe_folder(name.stem)) if is_zip else name)
+    if path.exists():
+        raise InputError(f"{name}: comes twice among these files; add the second on its own")
+    make_folder(path.parent)
     if is_zip:
         unpack(received, path, str(name))
-        catalogue.list_all()
-        problems = [p for p in catalogue.problems if p.startswith(path.name)]
-    else:
-        # A layout's scan may be the next file to come.
-        problems = catalogue.add({path.stem})[1] * is_image(name)
-    return schema.Added(
-        pages=[id_ for id_ in catalogue.entries if id_ not in before], problems=problems
-    )
+        if not any(is_image(file) or file.suffix.lower() == ".xml" for file in path.rglob("*")):
+            shutil.rmtree(path)
+            raise InputError(f"{name}: holds no scans, PDFs, or PAGE or ALTO files")
+        return
+    if is_image(name):
+        scan_size(received, next(iter(page_indexes(received)), 0))
+    elif read_layout(received, with_content=False) is None:
+        raise InputError(f"{name}: is XML, but neither PAGE nor ALTO")
+    received.rename(path)

@@ -1,63 +1,41 @@
 """Pages and lines as the API shows them."""
 
-import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import cast
+from typing import Any
 
 from hwr.document.page import Author, Line, Page, walk
-from hwr.document.spans import Span, spans_of
+from hwr.editing.text import import_name, marks_of
+from hwr.editing.versions import line_version
 from hwr.server import schema
+from hwr.server.revisions import Revision
 
 _PAUSE_SECONDS = 20
+_LETTERS_QUOTED = 60
 
 
-def line_version(line: Line) -> str:
-    return _digest((line.text, line.author, spans_of(line))) if line.is_by_person else ""
-
-
-def page_version(page: Page) -> str:
-    lines = [(x.name, x.region, x.baseline, line_version(x)) for x in page.lines]
-    return _digest((lines, [(r.markup.name, r.type) for r in walk(page.regions)], page.is_done))
-
-
-def _digest(facts: object) -> str:
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
-
-
-def kind_of(span: Span) -> str | None:
-    if span.name in ("unclear", "gap"):
-        return span.name
-    return "struck" if span.values.get("strikethrough") == "true" else None
-
-
-def turn_of(page: Page) -> schema.Turn:
-    try:
-        return cast(
-            schema.Turn, round(float(page.markup.attributes.get("orientation", 0)) / 90) % 4 * 90
-        )
-    except (ValueError, OverflowError):
-        return 0
-
-
-def line_view(line: Line) -> schema.Line:
-    marks = [
-        schema.Mark.model_validate({"kind": kind, "start": span.start, "stop": span.stop})
-        for span in spans_of(line)
-        if (kind := kind_of(span))
-    ]
-    is_guess = bool(line.text) and not line.is_by_person
+def line_view(page: Page, line: Line) -> schema.Line:
+    is_guess, author = bool(line.text) and not line.is_by_person, line.author
+    if line.text and not author:
+        is_checked = page.is_checked(line)
+        author = Author("edited") if is_checked else Author("read", import_name(page))
     return schema.Line.model_construct(
         id=line.name,
         version=line_version(line),
         text=line.text or "",
-        marks=marks,
-        author=_author(line.author or (Author("edited") if line.text else None)),
+        marks=[_mark(*mark[:3]) for mark in marks_of(line)],
+        author=_author(author),
+        checked=page.is_checked(line),
+        doubtful=line.doubtful,
         baseline=line.baseline and list(line.baseline),
         polygon=line.polygon and list(line.polygon),
         confidence=line.transcription.confidence if is_guess else None,
         words=list(_words(line)) if is_guess else [],
     )
+
+
+def _mark(kind: str, start: int, stop: int) -> schema.Mark:
+    return schema.Mark.model_validate({"kind": kind, "start": start, "stop": stop})
 
 
 def _author(author: Author | None) -> schema.Author | None:
@@ -77,7 +55,7 @@ def _words(line: Line) -> Iterator[schema.Word]:
 def region_views(page: Page) -> list[schema.Region]:
     lines: dict[str, list[schema.Line]] = {}
     for line in page.lines:
-        lines.setdefault(line.region, []).append(line_view(line))
+        lines.setdefault(line.region, []).append(line_view(page, line))
     return [
         schema.Region(
             id=region.markup.name,
@@ -91,23 +69,54 @@ def region_views(page: Page) -> list[schema.Region]:
     ]
 
 
-def history_view(rows: list[tuple[str, list[str] | None]]) -> list[schema.Writing]:
+def history_view(rows: Sequence[Any], line: str) -> list[schema.Writing]:
     """Newest first. Of what was saved as one person typed on, only the last is shown."""
     shown: list[schema.Writing] = []
     later = None
-    for text, fields in reversed(rows):
-        author = Author(*fields) if fields else Author("edited")  # type: ignore[arg-type]
-        if not (later and _is_one_go(author, later)) and not (shown and shown[-1].text == text):
-            shown.append(
-                schema.Writing.model_construct(text=text, marks=[], author=_author(author))
-            )
+    for _, text, fields, marks in (row for row in reversed(rows) if row[0] == line):
+        author = Author(*fields) if fields else Author("edited")
+        writing = schema.Writing.model_construct(
+            text=text, marks=[_mark(*mark) for mark in marks], author=_author(author)
+        )
+        is_repeat = shown and (shown[-1].text, shown[-1].marks) == (text, writing.marks)
+        is_one_go = later and author.name == later.name and _is_soon(author.time, later.time)
+        shown += [] if is_repeat or is_one_go else [writing]
         later = author
     return shown
 
 
-def _is_one_go(earlier: Author, later: Author) -> bool:
+def revision_views(revisions: Sequence[Revision]) -> list[schema.Revision]:
+    """Newest first. What one person typed into one line without a pause is one step."""
+    shown: list[schema.Revision] = []
+    for step in revisions:
+        label, person, line = step.deed
+        last = shown[-1] if shown else None
+        if (
+            last
+            and line
+            and (last.line, last.name) == (line, person)
+            and _is_soon(last.time, step.time)
+        ):
+            last.last, last.time = step.number, step.time
+            continue
+        was = step.replaced[0][1][:_LETTERS_QUOTED] if step.replaced else ""
+        shown.append(
+            schema.Revision(
+                first=step.number,
+                last=step.number,
+                label=label,
+                name=person,
+                time=step.time,
+                line=line,
+                replaced=was,
+            )
+        )
+    return shown[::-1]
+
+
+def _is_soon(earlier: str, later: str) -> bool:
     try:
-        pause = datetime.fromisoformat(later.time) - datetime.fromisoformat(earlier.time)
+        pause = datetime.fromisoformat(later) - datetime.fromisoformat(earlier)
     except (TypeError, ValueError):
         return False
-    return earlier.name == later.name and pause.total_seconds() < _PAUSE_SECONDS
+    return pause.total_seconds() < _PAUSE_SECONDS

@@ -3,3 +3,10 @@
 
 class InputError(ValueError):
     """A file or option cannot be used. The message names it and gives the cause."""
+
+
+def system_cause(error: BaseException | None) -> OSError | None:
+    """What the system said, if that is behind the error."""
+    while error and not isinstance(error, OSError):
+        error = error.__cause__
+    return error

@@ -15,7 +15,8 @@ from rapidfuzz.distance import Levenshtein
 
 from hwr.collection.inputs import read_collection
 from hwr.language.tokens import is_word, tokenize
-from hwr.server.recognizing import Engine, in_pixels
+from hwr.model.file import load_model
+from hwr.server.recognizing import WorkbenchRecognizer, grey_of, in_pixels
 from scripts.recipes.convention import fold
 
 
@@ -51,11 +52,13 @@ def main() -> None:
     parser.add_argument("pages", nargs="+", help="transcribed PAGE or ALTO files, or folders")
     parser.add_argument("--model", default="general")
     given = parser.parse_args()
-    plain, learning = (Engine(given.model, "auto", "learned", "") for _ in range(2))
+    plain, learning = (WorkbenchRecognizer(load_model(given.model)) for _ in range(2))
     ways = "post-editing", "typed words", "and every offer", "and the better offers"
     totals, typed = {way: Counter[str]() for way in ways}, set[str]()
     for page in map(in_pixels, read_collection(given.pages).pages):
-        for before, item in zip(plain.read(page).lines, learning.read(page).lines, strict=True):
+        cut = plain.cutter.cut_pixels(page, grey_of(page))
+        readings = (recognizer.reader.read(cut).lines for recognizer in (plain, learning))
+        for before, item in zip(*readings, strict=True):
             if truth := fold(item.line.text or "").split():
                 first, shown = (fold(x.transcription.text).split() for x in (before, item))
                 offer = partial(learning.complete, page, item.line.name)
@@ -64,6 +67,7 @@ def main() -> None:
                 totals[ways[2]] += corrections(truth, shown, offer, is_choosy=False)
                 totals[ways[3]] += corrections(truth, shown, offer, is_choosy=True)
                 typed.update(filter(is_word, tokenize(" ".join(truth))))
+        learning.language_of(page, [])
         learning.learn_words(typed)
     for way, counts in totals.items():
         saved = 1 - counts["corrections"] / totals[ways[0]]["corrections"]

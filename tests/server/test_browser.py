@@ -195,7 +195,7 @@ def test_the_layout_is_mended(opened, client):
     opened.drag((left + 100, y - 8))
     opened.click("Delete the line")
     then(3)
-    opened.click("Undo the change of layout")
+    opened.click("Undo the last change to the page")
     assert reads_as(then(4))
     opened.click("Split a line")
     opened.drag((client.page()["lines"][2]["words"][3]["box"][0] - 4, y - 8))

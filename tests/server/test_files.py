@@ -6,9 +6,7 @@ import pytest
 from PIL import Image
 
 from hwr.exporting.writers import FORMATS, PROGRAMS
-from hwr.server.catalogue import Catalogue
-from hwr.server.file_routes import ExportFormat
-from hwr.server.folder import Folder
+from hwr.server.export_routes import ExportFormat
 from tests.letters import LETTER, reads_as, write_layout, write_scan
 
 
@@ -64,14 +62,3 @@ def test_an_export_has_the_corrections_and_leaves_nothing(folder, serve, format_
     assert b"Xerxes" in content and b"garden" in content
     serve.stop()
     assert len(list(folder.iterdir())) == 5
-
-
-def test_the_first_screen_stays_short_when_every_box_numbers_its_scans_alike(folder):
-    for box in range(400):
-        (folder / f"box{box}").mkdir()
-        Image.new("L", (8, 8)).save(folder / f"box{box}" / "0001.png")
-    catalogue = Catalogue(Folder(folder))
-    catalogue.list_first()
-    assert 24 <= len(catalogue.entries) < 400 and catalogue.may_lack_layouts
-    catalogue.list_all()
-    assert len(catalogue.entries) == 400 and not catalogue.may_lack_layouts

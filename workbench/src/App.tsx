@@ -12,7 +12,10 @@ import { droppedFiles, upload } from "./uploads";
 import { Doubts } from "./views/Doubts";
 import { Empty } from "./views/Empty";
 import { Pages } from "./views/Pages";
+import { ImportQuestions } from "./views/Questions";
+import { JustRemoved } from "./views/Removed";
 import { Search } from "./views/Search";
+import { RereadingDialog } from "./views/Settings";
 import { Teach } from "./views/Teach";
 
 export function App() {
@@ -38,8 +41,11 @@ export function App() {
           </div>
         )}
         <StrandedDrafts />
+        <JustRemoved />
+        <ImportQuestions />
       </div>
       <View />
+      <RereadingDialog />
       {isDragging && <div class="drop">Drop to add to the collection</div>}
     </>
   );
@@ -54,7 +60,8 @@ function View() {
   }
   if (!pageCount.value && collection.value.is_listed) return <Empty />;
   if (view === "doubts") return <Doubts />;
-  if (view === "search") return <Search query={query.get("query") ?? ""} />;
+  if (view === "search")
+    return <Search key={query.get("query")} query={query.get("query") ?? ""} />;
   if (view === "teach") return <Teach collection={collection.value} />;
   return <Pages collection={collection.value} />;
 }

@@ -1,7 +1,8 @@
-import { Download, Settings as Gear, Search } from "lucide-preact";
+import { Download, Settings as Gear, Pause, Play, Search } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { collection, pageCount } from "./collection";
+import { changeSettings, collection, pageCount } from "./collection";
 import { AddPages, Tool } from "./controls";
+import { attempt } from "./notices";
 import { go, href, route } from "./routes";
 import { Export } from "./views/Export";
 import { Settings } from "./views/Settings";
@@ -12,7 +13,7 @@ const VIEWS = { "": "Pages", doubts: "Worst lines", teach: "Teach" };
 export function Header() {
   const [dialog, setDialog] = useState<"export" | "settings" | null>(null);
   const [, view, id] = route.value.pathname.split("/");
-  const { name = "", waiting = 0, teaching } = collection.value ?? {};
+  const { name = "", waiting = 0, teaching, is_paused } = collection.value ?? {};
   useEffect(() => {
     document.title = name ? `${name} · hwr` : "hwr";
   }, [name]);
@@ -35,8 +36,16 @@ export function Header() {
           <span class="activity quiet">
             {teaching?.state === "running"
               ? `Teaching: ${percent(teaching.share)}`
-              : waiting > 0 && `Reading: ${counted(waiting, "page")} to go`}
+              : waiting > 0 &&
+                `${is_paused ? "Paused" : "Reading"}: ${counted(waiting, "page")} to go`}
           </span>
+          {(waiting > 0 || is_paused) && (
+            <Tool
+              icon={is_paused ? Play : Pause}
+              label={is_paused ? "Go on reading" : "Pause reading"}
+              onClick={() => attempt(() => changeSettings({ is_paused: !is_paused }))}
+            />
+          )}
           <SearchField />
           <AddPages />
           <Tool icon={Download} label="Export" onClick={() => setDialog("export")}>

@@ -9,7 +9,27 @@ export type Mark = Schema["Mark"];
 export type ExportQuery = operations["export"]["parameters"]["query"];
 export type PagesQuery = NonNullable<operations["list_pages"]["parameters"]["query"]>;
 
+export type Operation = Schema["OperationRequest"]["operation"];
+
+// A cookie would also go to other programs' ports. This storage is the port's own, and lets an
+// open tab go on once a restarted hwr has been opened in another.
+const given = new URLSearchParams(location.search).get("token");
+if (given) localStorage.setItem("hwr:token", given);
+const token = () => localStorage.getItem("hwr:token") ?? "";
+
+/** The id of the folder that this tab shows. The server refuses it if it serves another. */
+export const own = { collection: "" };
+
 export const api = createClient<paths>();
+api.use({
+  onRequest({ request }) {
+    request.headers.set("Authorization", `Bearer ${token()}`);
+    if (own.collection) request.headers.set("Hwr-Collection", own.collection);
+  },
+});
+
+/** For an address that the browser fetches itself, such as a picture's. */
+export const withToken = (url: string) => `${url}${url.includes("?") ? "&" : "?"}token=${token()}`;
 
 /** A request that failed. The status is 0 if no answer came. */
 export class Refusal extends Error {
@@ -45,5 +65,5 @@ export function imageUrl(
   for (const [name, values] of Object.entries(options)) {
     for (const value of [values].flat()) query.append(name, String(Math.round(value)));
   }
-  return `/api/v1/pages/${page.id}/image?${query}`;
+  return withToken(`/api/v1/pages/${page.id}/image?${query}`);
 }

@@ -1,6 +1,6 @@
 /** What the server says of the whole folder, kept up to date. */
 import { computed, effect, signal } from "@preact/signals";
-import { api, ask, type Refusal, type Schema } from "./api";
+import { api, ask, own, type Refusal, type Schema } from "./api";
 
 export const collection = signal<Schema["Collection"] | null>(null);
 export const revision = computed(() => collection.value?.revision);
@@ -16,6 +16,7 @@ effect(() => localStorage.setItem("hwr:person", person.value));
 export async function refresh(): Promise<void> {
   try {
     const now = await ask(api.GET("/api/v1/collection"));
+    own.collection = now.id;
     if (JSON.stringify(now) !== JSON.stringify(collection.value)) collection.value = now;
     outage.value = "";
   } catch (error) {
@@ -25,9 +26,12 @@ export async function refresh(): Promise<void> {
 
 export async function follow(): Promise<void> {
   if (!document.hidden || !collection.value) await refresh();
-  const isBusy = collection.value?.waiting && pageCount.value < 1000;
-  setTimeout(follow, isBusy ? 300 : 1500);
+  const isBusy =
+    !collection.value?.is_listed || (collection.value.waiting && !collection.value.is_paused);
+  setTimeout(follow, isBusy && !outage.value ? 300 : 1500);
 }
+
+addEventListener("visibilitychange", () => document.hidden || refresh());
 
 export async function changeSettings(body: Schema["SettingsEdit"]): Promise<void> {
   collection.value = await ask(api.PATCH("/api/v1/collection", { body }));

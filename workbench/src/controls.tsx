@@ -2,6 +2,7 @@
 import { type LucideIcon, Plus, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { refocus } from "./focus";
 import { upload, uploading } from "./uploads";
 
 type ToolProps = {
@@ -38,13 +39,29 @@ type DialogProps = { title: string; onClose: () => void; children: ComponentChil
 
 export function Dialog({ title, onClose, children }: DialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => {
+    dialog.current?.showModal();
+    return refocus;
+  }, []);
   return (
     <dialog ref={dialog} onClose={onClose} aria-label={title}>
       <h2>{title}</h2>
       {children}
       <Tool icon={X} label="Close" onClick={() => dialog.current?.close()} />
     </dialog>
+  );
+}
+
+const END = 14;
+
+/** Scans' names differ at their ends, so one that is too long is cut in the middle. */
+export function Name({ name }: { name: string }) {
+  const letters = [...name];
+  return (
+    <bdi class="name" title={name}>
+      <span>{letters.slice(0, -END).join("")}</span>
+      <span>{letters.slice(-END).join("")}</span>
+    </bdi>
   );
 }
 
@@ -58,8 +75,9 @@ export function AddPages({ primary = false }) {
         class="unseen"
         multiple
         onChange={({ currentTarget: input }) => {
-          upload([...(input.files ?? [])]);
+          upload([...(input.files ?? [])].map((file) => ({ file, name: file.name })));
           input.value = "";
+          refocus();
         }}
       />
     </label>

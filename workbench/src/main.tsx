@@ -5,7 +5,7 @@ import "./styles/base.css";
 import "./styles/views.css";
 import "./styles/page.css";
 
-// The token is in a cookie by now, and should not end up in a bookmark.
+// The token is stored by now, and should not end up in a bookmark.
 history.replaceState(null, "", location.pathname + location.hash);
 follow();
 render(<App />, document.body);

@@ -12,6 +12,11 @@ export function href(view: string, query: Record<string, string> = {}): string {
   return `#/${view}${search && "?"}${search}`;
 }
 
+/** Note a place within the view, without making it a step for Back. */
+export function stay(view: string, query: Record<string, string>): void {
+  if (current().pathname === `/${view}`) history.replaceState(null, "", href(view, query));
+}
+
 export function go(view: string, query: Record<string, string> = {}): void {
   location.hash = href(view, query);
 }

@@ -1,7 +1,8 @@
 /** Typing that the server refused. It is kept until the user decides. */
 import type { Line } from "../api";
+import { keepFocus } from "../controls";
 import { href, route } from "../routes";
-import { type Draft, discard, drafts, overrule } from "./drafts";
+import { type Draft, discard, drafts, overrule, retryRefused } from "./drafts";
 import { byline } from "./History";
 
 export function Conflict({ draft, theirs }: { draft: Draft; theirs: Line }) {
@@ -10,10 +11,10 @@ export function Conflict({ draft, theirs }: { draft: Draft; theirs: Line }) {
       <p>
         Meanwhile this line was {byline(theirs.author)}: <q dir="auto">{theirs.text}</q>
       </p>
-      <button type="button" onClick={() => overrule(draft, theirs)}>
+      <button type="button" onMouseDown={keepFocus} onClick={() => overrule(draft, theirs)}>
         Keep mine
       </button>
-      <button type="button" onClick={() => discard(draft, theirs)}>
+      <button type="button" onMouseDown={keepFocus} onClick={() => discard(draft, theirs)}>
         Take that
       </button>
     </div>
@@ -31,6 +32,9 @@ export function StrandedDrafts() {
         Not saved: <q dir="auto">{draft.text}</q> {draft.refusal?.cause}
       </p>
       <a href={href(`page/${draft.page}`, { line: draft.line })}>Show the page</a>
+      <button type="button" onClick={retryRefused}>
+        Try again
+      </button>
       <button type="button" onClick={() => discard(draft)}>
         Discard
       </button>

@@ -26,7 +26,7 @@ export function History({ page, line, typing, onClose }: Props) {
   return (
     <Dialog title="This line’s history" onClose={onClose}>
       <ol class="history">
-        {[line, ...value].map(({ text, author }, index) => (
+        {[line, ...value].map(({ text, marks, author }, index) => (
           <li key={`${text} ${author?.time}`}>
             <span>
               <span class="reading" dir="auto">
@@ -35,7 +35,7 @@ export function History({ page, line, typing, onClose }: Props) {
               <span class="quiet">{byline(author)}</span>
             </span>
             {index > 0 && (
-              <button type="button" onClick={closing(() => typing.type(text))}>
+              <button type="button" onClick={closing(() => typing.restore({ text, marks }))}>
                 Restore
               </button>
             )}

@@ -6,7 +6,7 @@ import { keepFocus } from "../controls";
 import { Conflict } from "./Conflict";
 import { shortcut } from "./keys";
 import { LineTools } from "./LineTools";
-import { pieces, wordAt } from "./spans";
+import { pieces, type Span, wordAt } from "./spans";
 import { useCompletion } from "./useCompletion";
 import { useTyping } from "./useTyping";
 
@@ -20,12 +20,15 @@ type Props = {
   isActive: boolean;
   onFocus: () => void;
   onStep: (by: number) => void;
+  /** For Ctrl+Z and Ctrl+Y when the line has no steps of its own. */
+  onTravel?: (way: "undo" | "redo") => void;
 };
 
-export function LineEditor({ page, line, number, isActive, onFocus, onStep }: Props) {
+export function LineEditor({ page, line, number, isActive, onFocus, onStep, onTravel }: Props) {
   const field = useRef<HTMLTextAreaElement>(null);
   const [caret, setCaret] = useState(0);
   const wantedCaret = useRef<number | null>(null);
+  const typedOver = useRef<Span>(undefined);
   const typing = useTyping(page, line);
   const offer = useCompletion(page, line.id, typing, caret);
   const { text, draft } = typing;
@@ -53,7 +56,8 @@ export function LineEditor({ page, line, number, isActive, onFocus, onStep }: Pr
   const insert = (letters: string) => {
     const { start, stop } = selection();
     placeCaret(start + letters.length);
-    typing.type(text.slice(0, start) + letters + text.slice(stop));
+    typing.type(text.slice(0, start) + letters + text.slice(stop), false, { start, stop });
+    field.current?.focus();
   };
   const mark = (kind: Mark["kind"]) => {
     const chosen = selection();
@@ -63,11 +67,15 @@ export function LineEditor({ page, line, number, isActive, onFocus, onStep }: Pr
     if (!word || !other) return;
     placeCaret(word.start + other.length);
     typing.choose(word, other);
+    field.current?.focus();
   };
   const accept = () => {
     placeCaret(offer?.start.length ?? caret);
     offer?.accept();
   };
+
+  const undo = () => (typing.canUndo ? typing.undo() : onTravel?.("undo"));
+  const redo = () => (typing.canRedo ? typing.redo() : onTravel?.("redo"));
 
   const actions: Record<string, (() => unknown) | undefined> = {
     Enter: () => {
@@ -77,9 +85,9 @@ export function LineEditor({ page, line, number, isActive, onFocus, onStep }: Pr
     ArrowDown: () => onStep(1),
     ArrowUp: () => onStep(-1),
     "Alt+ArrowDown": () => choose(word?.alternatives[0]),
-    "Ctrl+z": typing.undo,
-    "Ctrl+Shift+z": typing.redo,
-    "Ctrl+y": typing.redo,
+    "Ctrl+z": undo,
+    "Ctrl+Shift+z": redo,
+    "Ctrl+y": redo,
     "Ctrl+u": () => mark("unclear"),
     "Ctrl+d": () => mark("struck"),
     "Ctrl+s": () => {},
@@ -89,7 +97,13 @@ export function LineEditor({ page, line, number, isActive, onFocus, onStep }: Pr
   const doubts = typing.words
     .filter(({ confidence }) => confidence < DOUBTFUL)
     .map((item) => ({ ...item, kind: item.confidence < VERY_DOUBTFUL ? "unsure" : "doubtful" }));
-  const state = draft ? "saving" : typing.isChecked ? "checked" : "unchecked";
+  const state = draft
+    ? "saving"
+    : typing.isChecked
+      ? "checked"
+      : line.doubtful
+        ? "fits badly"
+        : "unchecked";
   const noteCaret = () => setCaret(selection().start);
 
   return (
@@ -119,16 +133,19 @@ export function LineEditor({ page, line, number, isActive, onFocus, onStep }: Pr
           onClick={noteCaret}
           onInput={({ currentTarget }) => {
             noteCaret();
-            typing.type(currentTarget.value.replace(/\p{Cc}+/gu, " "), true);
+            typing.type(currentTarget.value.replace(/\p{Cc}+/gu, " "), true, typedOver.current);
           }}
           onBeforeInput={(event) => {
+            typedOver.current = selection();
             // The browser's own undo runs across all fields, also those out of sight.
             if (!event.inputType.startsWith("history")) return;
             event.preventDefault();
             if (isActive) (event.inputType === "historyUndo" ? typing.undo : typing.redo)();
           }}
           onKeyDown={(event) => {
-            const action = event.isComposing ? undefined : actions[shortcut(event)];
+            // Safari ends a composition before its Enter comes, which only this code then shows.
+            const isComposing = event.isComposing || event.keyCode === 229;
+            const action = isComposing ? undefined : actions[shortcut(event)];
             if (action) event.preventDefault();
             action?.();
           }}

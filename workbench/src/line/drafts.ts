@@ -1,6 +1,6 @@
 /** Typing on its way to the disk. It stays in the browser's storage until the server has it. */
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { api, ask, getPage, type Line, type Mark, Refusal } from "../api";
+import { api, ask, getPage, type Line, type Mark, Refusal, type Schema } from "../api";
 import { collection, person } from "../collection";
 
 export type Draft = {
@@ -11,6 +11,8 @@ export type Draft = {
   /** Null gives the line back to the model. */
   text: string | null;
   marks: Mark[];
+  /** Whether undo has led back to what the line said before this typing. */
+  isOriginal?: boolean;
   /** Why it was refused, and what stands in the line now, if that still exists. */
   refusal?: { cause: string; theirs?: Line };
 };
@@ -25,6 +27,8 @@ export const trouble = signal("");
 export const keyOf = (page: string, line: string) => `${page}/${line}`;
 
 const prefix = computed(() => collection.value && `hwr:draft:1:${collection.value.id}:`);
+/** By line: this tab's saves in a row, from the version that the first of them was typed over. */
+export const runs = new Map<string, { from: string; to: string; revision: number | null }>();
 const listeners = new Set<Listener>();
 let timer = 0;
 let saving = Promise.resolve();
@@ -34,15 +38,25 @@ export function onSaved(listener: Listener): () => void {
   return () => listeners.delete(listener);
 }
 
-export function write(page: string, line: Line, text: string | null, marks: Mark[]): void {
+export function write(
+  page: string,
+  line: Line,
+  writing: Pick<Draft, "text" | "marks" | "isOriginal">,
+): void {
   const old = drafts.value[keyOf(page, line.id)];
   const refusal = old?.refusal?.theirs && old.refusal;
-  put({ page, line: line.id, version: old?.version ?? line.version, text, marks, refusal });
+  put({ page, line: line.id, version: old?.version ?? line.version, ...writing, refusal });
   saveIn(PAUSE);
 }
 
 export function overrule(draft: Draft, theirs: Line): void {
-  put({ ...draft, version: theirs.version, refusal: undefined });
+  put({ ...draft, version: theirs.version, refusal: undefined, isOriginal: false });
+  saveIn(0);
+}
+
+/** Their page or line may be back. */
+export function retryRefused(): void {
+  for (const draft of Object.values(drafts.value)) put({ ...draft, refusal: undefined });
   saveIn(0);
 }
 
@@ -94,14 +108,21 @@ function flush(): Promise<void> {
 async function save(draft: Draft): Promise<void> {
   const { page, line, version, text, marks } = draft;
   const latest = () => drafts.value[keyOf(page, line)] ?? draft;
+  const last = runs.get(keyOf(page, line));
+  const run = last?.to === version ? last : undefined;
+  // The server knows the line's first state in full, with its author and the model's doubts.
+  const before = draft.isOriginal ? run?.revision : undefined;
+  if (draft.isOriginal && !before) return discard(draft);
   try {
     const saved = await ask(
       api.PUT("/api/v1/pages/{page_id}/lines/{line_id}", {
         params: { path: { page_id: page, line_id: line } },
-        body: { version, text, marks, name: person.value },
+        body: { version, text, marks, before, name: person.value },
       }),
     );
-    if (latest() === draft) discard(draft, saved as Line);
+    const revision = run?.revision ?? saved.revision;
+    runs.set(keyOf(page, line), { from: run?.from ?? version, to: saved.version, revision });
+    if (latest() === draft) discard(draft, saved as Schema["EditedLine"]);
     else put({ ...latest(), version: saved.version });
   } catch (error) {
     if (!(error instanceof Refusal && [400, 404, 409, 422].includes(error.status))) throw error;

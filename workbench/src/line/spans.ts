@@ -11,26 +11,41 @@ export function inCodePoints<T extends Span>(spans: T[], text: string): T[] {
   return spans.map((span) => ({ ...span, start: at(span.start), stop: at(span.stop) }));
 }
 
-/** The same stretches after an edit. Those that it touched are dropped, unless they `stretch`. */
-export function moved<T extends Span>(
-  spans: T[],
-  before: string,
-  after: string,
-  stretch: (span: T) => boolean = () => false,
-): T[] {
+/** The stretch of the old text that was replaced, and by how much the text has grown. */
+type Edit = Span & { growth: number };
+
+export function editOf(before: string, after: string, over?: Span): Edit {
   const most = Math.min(before.length, after.length);
+  const isSelection = over && over.start < over.stop;
+  const [heads, tails] = isSelection ? [over.start, before.length - over.stop] : [most, most];
   let head = 0;
   let tail = 0;
-  while (head < most && before[head] === after[head]) head++;
-  while (tail < most - head && before.at(-tail - 1) === after.at(-tail - 1)) tail++;
-  const [end, growth] = [before.length - tail, after.length - before.length];
+  while (head < Math.min(most, heads) && before[head] === after[head]) head++;
+  while (tail < Math.min(most - head, tails) && before.at(-tail - 1) === after.at(-tail - 1))
+    tail++;
+  return { start: head, stop: before.length - tail, growth: after.length - before.length };
+}
+
+/**
+ * The same stretches after an edit. One that it touched is dropped or, if it `lasts`, keeps the
+ * letters that are left of it. New letters join it only if they stand between two of those.
+ */
+export function shifted<T extends Span>(
+  spans: T[],
+  { start: from, stop: to, growth }: Edit,
+  lasts: (span: T) => boolean = () => false,
+): T[] {
   return spans.flatMap((span) => {
-    if (span.stop <= head) return span;
-    if (span.start >= end) return { ...span, start: span.start + growth, stop: span.stop + growth };
-    const [start, stop] = [Math.min(span.start, head), Math.max(span.stop, end) + growth];
-    return stretch(span) && start < stop ? { ...span, start, stop } : [];
+    if (span.stop <= from) return span;
+    if (span.start >= to) return { ...span, start: span.start + growth, stop: span.stop + growth };
+    const start = span.start < from ? span.start : to + growth;
+    const stop = span.stop > to ? span.stop + growth : from;
+    return lasts(span) && start < stop ? { ...span, start, stop } : [];
   });
 }
+
+export const moved = <T extends Span>(spans: T[], before: string, after: string) =>
+  shifted(spans, editOf(before, after));
 
 export function wordAt(text: string, caret: number): Span {
   const start = text.slice(0, caret).lastIndexOf(" ") + 1;

@@ -8,11 +8,9 @@ import {
   Scissors,
   SquareDashed,
   Trash2,
-  Undo2,
 } from "lucide-preact";
 import type { Page } from "../api";
 import { Tool } from "../controls";
-import { join, remove, reorder } from "./mending";
 import type { Mode } from "./Scan";
 import type { PageState } from "./usePage";
 
@@ -32,14 +30,15 @@ type Props = {
 };
 
 export function LayoutTools({ state, mode, setMode, active = "", next = "" }: Props) {
-  const { mend, isBusy } = state;
+  const { apply, isBusy } = state;
   const forLine = [
-    [Link, "Join with the next line", join(active, next)],
-    [ArrowUp, "Earlier in reading order", reorder(active, -1)],
-    [ArrowDown, "Later in reading order", reorder(active, 1)],
-    [Trash2, "Delete the line", remove(active)],
+    [Link, "Join with the next line", { op: "join_lines", line: active, other: next }],
+    [ArrowUp, "Earlier in reading order", { op: "reorder_line", line: active, step: -1 }],
+    [ArrowDown, "Later in reading order", { op: "reorder_line", line: active, step: 1 }],
+    [Trash2, "Delete the line", { op: "delete_line", line: active }],
   ] as const;
-  const turn = () => state.edit((now) => ({ turn: ((now.turn + 90) % 360) as Page["turn"] }));
+  const turn = () =>
+    apply({ op: "turn", degrees: (((state.page?.turn ?? 0) + 90) % 360) as Page["turn"] });
   return (
     <div class="bar layout-tools" role="toolbar" aria-label="Layout">
       {MODES.map(([name, icon, label]) => (
@@ -56,17 +55,11 @@ export function LayoutTools({ state, mode, setMode, active = "", next = "" }: Pr
           key={label}
           {...{ icon, label }}
           disabled={isBusy || !active || (icon === Link && !next)}
-          onClick={() => mend(change)}
+          onClick={() => apply(change)}
         />
       ))}
       <hr />
       <Tool icon={RotateCw} label="Turn the page" disabled={isBusy} onClick={turn} />
-      <Tool
-        icon={Undo2}
-        label="Undo the change of layout"
-        disabled={isBusy || !state.canUndoMend}
-        onClick={state.undoMend}
-      />
       <span class="quiet">{MODES.find(([name]) => name === mode)?.[3]}</span>
     </div>
   );

@@ -4,21 +4,29 @@ import {
   ChevronLeft,
   ChevronRight,
   ClipboardPaste,
+  History,
   Keyboard,
+  Pencil,
   PencilRuler,
+  Redo2,
+  Undo2,
 } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Page } from "../api";
-import { Tool } from "../controls";
+import { collection } from "../collection";
+import { Name, Tool } from "../controls";
 import { drafts, trouble } from "../line/drafts";
 import { shortcut } from "../line/keys";
 import { LineEditor } from "../line/LineEditor";
 import { isChecked } from "../line/useTyping";
-import { go } from "../routes";
+import { go, href, stay } from "../routes";
+import { Strays } from "../views/Questions";
 import { languageName } from "../words";
 import { Keys, Transcript } from "./dialogs";
+import { FileDialog } from "./FileDialog";
 import type { Box } from "./geometry";
 import { LayoutTools } from "./LayoutTools";
+import { PageHistory } from "./PageHistory";
 import { RegionHeading } from "./RegionHeading";
 import { type Mode, Scan } from "./Scan";
 import { type PageState, usePage } from "./usePage";
@@ -28,8 +36,17 @@ type Place = { line: string | null; box: string | null };
 
 export function PageView({ id, ...place }: Place & { id: string }) {
   const state = usePage(id);
-  if (state.page) return <Desk page={state.page} state={state} {...place} />;
-  return <main class="narrow">{state.error && <p class="problem">{state.error}</p>}</main>;
+  const { page, error } = state;
+  if (page && error?.status !== 404) return <Desk page={page} state={state} {...place} />;
+  return (
+    <main class="narrow">
+      {error && error.status !== 503 && (
+        <p class="problem">
+          {error.message} <a href={href("")}>Show all pages</a>
+        </p>
+      )}
+    </main>
+  );
 }
 
 const open = (id: string | null) => id && go(`page/${id}`);
@@ -37,21 +54,30 @@ const open = (id: string | null) => id && go(`page/${id}`);
 function Desk({ page, state, line, box }: Place & { page: Page; state: PageState }) {
   const [chosen, setChosen] = useState(line);
   const [mode, setMode] = useState<Mode>("read");
-  const [dialog, setDialog] = useState<"transcript" | "keys" | null>(null);
+  const [dialog, setDialog] = useState<"transcript" | "keys" | "history" | "file" | null>(null);
   const lines = page.regions.flatMap((region) => region.lines);
   const numbers = new Map(lines.map(({ id }, index) => [id, index]));
   const active = lines.find(({ id }) => id === chosen);
   const index = numbers.get(chosen ?? "") ?? -1;
   const [isDone, isMending] = [page.status === "done", mode !== "read"];
   const first = (lines.find((item) => !isChecked(item)) ?? lines[0])?.id ?? null;
-  useEffect(() => setChosen((old) => old ?? first), [first]);
+  // When the chosen line goes, the one that takes its place is chosen.
+  const place = useRef(-1);
+  if (active) place.current = index;
+  const heir = place.current < 0 ? first : (lines[place.current] ?? lines.at(-1))?.id;
+  useEffect(() => void (!active && heir && setChosen(heir)), [active, heir]);
+  useEffect(() => {
+    if (active && active.id !== line) stay(`page/${page.id}`, { line: active.id });
+    else if (active) stay(`page/${page.id}`, { line: active.id, ...(box && { box }) });
+  }, [active?.id]);
   useEffect(() => void (line && setChosen(line)), [line]);
 
   useEffect(() => {
     const actions: Record<string, () => unknown> = {
       PageUp: () => open(page.previous),
       PageDown: () => open(page.next),
-      "Ctrl+Enter": async () => (await state.edit(() => ({ done: true }))) && open(page.next),
+      "Ctrl+Enter": async () =>
+        (await state.apply({ op: "set_done", done: true })) && open(page.next),
     };
     const listener = (event: KeyboardEvent) => {
       const action = !document.querySelector("dialog[open]") && actions[shortcut(event)];
@@ -78,11 +104,22 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
           disabled={!page.next}
           onClick={() => open(page.next)}
         />
-        <h1>{page.name}</h1>
+        <h1>
+          <Name name={page.name} />
+        </h1>
+        <Tool icon={Pencil} label="Rename, move or remove" onClick={() => setDialog("file")} />
         <span class="quiet facts">
           {page.language && `${languageName(page.language)} · `}
           {lines.filter(isChecked).length} of {lines.length} checked · <SaveState />
         </span>
+        <Tool
+          icon={Undo2}
+          label="Undo the last change to the page"
+          disabled={!state.canUndo}
+          onClick={state.undo}
+        />
+        <Tool icon={Redo2} label="Redo" disabled={!state.canRedo} onClick={state.redo} />
+        <Tool icon={History} label="The page’s history" onClick={() => setDialog("history")} />
         <Tool
           icon={PencilRuler}
           label="Mend the layout"
@@ -102,7 +139,7 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
           icon={Check}
           label="This page is done"
           pressed={isDone}
-          onClick={() => state.edit(() => ({ done: !isDone }))}
+          onClick={() => state.apply({ op: "set_done", done: !isDone })}
         >
           <span>Done</span>
         </Tool>
@@ -120,13 +157,19 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
           {...{ page, active, mode }}
           hit={chosen === line ? (box?.split(",").map(Number) as Box | undefined) : undefined}
           onSelect={setChosen}
-          onMend={state.mend}
+          onMend={state.apply}
         />
         <section class="text" aria-label="Text">
+          <Strays page={page.id} />
+          {state.error && state.error.status > 0 && <p class="problem">{state.error.message}</p>}
           {page.problem && <p class="warning">{page.problem}</p>}
           {!lines.length && (
             <p class="quiet" role="status">
-              {page.waiting ? "Reading the page…" : "No lines. If there are some, use Layout."}
+              {page.waiting
+                ? collection.value?.is_paused
+                  ? "Reading is paused. It goes on with ▷ above."
+                  : "Reading the page…"
+                : "No lines. If there are some, use Layout."}
             </p>
           )}
           {page.regions
@@ -134,7 +177,7 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
             .map((region, _, shown) => (
               <div key={region.id}>
                 {(isMending || shown.length > 1) && (
-                  <RegionHeading region={region} onMend={isMending ? state.mend : undefined} />
+                  <RegionHeading region={region} onMend={isMending ? state.apply : undefined} />
                 )}
                 {region.lines.map((item) => (
                   <LineEditor
@@ -145,6 +188,7 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
                     isActive={item === active}
                     onFocus={() => setChosen(item.id)}
                     onStep={(by) => setChosen((lines[index + by] ?? item).id)}
+                    onTravel={(way) => state.isLastAnOperation() && state[way]()}
                   />
                 ))}
               </div>
@@ -152,6 +196,8 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
         </section>
       </div>
       {dialog === "transcript" && <Transcript state={state} onClose={() => setDialog(null)} />}
+      {dialog === "history" && <PageHistory {...{ page, state }} onClose={() => setDialog(null)} />}
+      {dialog === "file" && <FileDialog page={page} onClose={() => setDialog(null)} />}
       {dialog === "keys" && <Keys onClose={() => setDialog(null)} />}
     </main>
   );

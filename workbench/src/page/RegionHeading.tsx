@@ -1,7 +1,7 @@
 import { Trash2 } from "lucide-preact";
 import type { Schema } from "../api";
 import { Tool } from "../controls";
-import { type Mend, removeRegion, retype } from "./mending";
+import type { Apply } from "./usePage";
 
 const TYPES: Record<string, string> = {
   "": "Text",
@@ -14,7 +14,7 @@ const TYPES: Record<string, string> = {
   GraphicZone: "Picture",
 };
 
-type Props = { region: Schema["Region"]; onMend?: (change: Mend) => void };
+type Props = { region: Schema["Region"]; onMend?: Apply };
 
 /** With `onMend`, the region's type can be changed. */
 export function RegionHeading({ region: { id, type, cell, lines }, onMend }: Props) {
@@ -25,7 +25,9 @@ export function RegionHeading({ region: { id, type, cell, lines }, onMend }: Pro
       <select
         aria-label="Type of the region"
         value={type}
-        onChange={(event) => onMend(retype(id, event.currentTarget.value))}
+        onChange={(event) =>
+          onMend({ op: "retype_region", region: id, type: event.currentTarget.value })
+        }
       >
         {Object.entries({ [type]: type, ...TYPES }).map(([value, label]) => (
           <option key={value} value={value}>
@@ -34,7 +36,11 @@ export function RegionHeading({ region: { id, type, cell, lines }, onMend }: Pro
         ))}
       </select>
       {!lines.length && (
-        <Tool icon={Trash2} label="Delete the region" onClick={() => onMend(removeRegion(id))} />
+        <Tool
+          icon={Trash2}
+          label="Delete the region"
+          onClick={() => onMend({ op: "delete_region", region: id })}
+        />
       )}
     </div>
   );

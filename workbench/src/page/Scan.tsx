@@ -4,6 +4,7 @@ import type OpenSeadragon from "openseadragon";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Line, Page } from "../api";
 import { Tool } from "../controls";
+import { refocus } from "../focus";
 import {
   type Box,
   baselineOf,
@@ -16,7 +17,7 @@ import {
   type Point,
   placeBy,
 } from "./geometry";
-import { draw, drawRegion, type Mend, moveEnd, split } from "./mending";
+import type { Apply } from "./usePage";
 import { useViewer, type Viewer } from "./useViewer";
 
 /** "read" only points at lines; the others mend the layout. */
@@ -31,7 +32,7 @@ type Props = {
   hit?: Box;
   mode: Mode;
   onSelect: (id: string) => void;
-  onMend: (change: Mend) => void;
+  onMend: Apply;
 };
 
 export function Scan(props: Props) {
@@ -73,7 +74,14 @@ export function Scan(props: Props) {
               <Handle
                 key={`${index ? "end" : "start"} ${point}`}
                 at={matrix.transformPoint({ x: point[0], y: point[1] })}
-                onMove={(to) => onMend(moveEnd(active.id, !index, view.onScan(to)))}
+                onMove={(to) =>
+                  onMend({
+                    op: "move_end",
+                    line: active.id,
+                    is_start: !index,
+                    point: view.onScan(to),
+                  })
+                }
               />
             ))}
         </svg>
@@ -145,7 +153,11 @@ function usePointer(view: Viewer, { page, mode, onSelect, onMend }: Props) {
       // A baseline runs rightwards, unless it was drawn up or down a margin.
       const places = -across > Math.abs(down) ? [to, from.current] : [from.current, to];
       const points = places.map(view.onScan);
-      onMend(mode === "line" ? draw(points) : drawRegion(corners(bounds(points))));
+      onMend(
+        mode === "line"
+          ? { op: "draw_line", baseline: points }
+          : { op: "draw_region", polygon: corners(bounds(points)) },
+      );
     },
     "canvas-click": ({ position, quick }) => {
       const point = view.onScan(position);
@@ -155,8 +167,9 @@ function usePointer(view: Viewer, { page, mode, onSelect, onMend }: Props) {
         .filter((line) => contains(outline(line), point) || away(line) < page.size[1] / 150)
         .sort((a, b) => away(a) - away(b));
       if (!quick || !line) return;
-      if (mode === "split") onMend(split(line.id, point));
+      if (mode === "split") onMend({ op: "split_line", line: line.id, point });
       else onSelect(line.id);
+      refocus();
     },
   };
   useEffect(() => {

@@ -1,22 +1,27 @@
 import { useState } from "preact/hooks";
 import { Dialog } from "../controls";
+import { notices } from "../notices";
 import type { PageState } from "./usePage";
 
 export function Transcript({ state, onClose }: { state: PageState; onClose: () => void }) {
   const [transcript, setTranscript] = useState("");
-  const [unplaced, setUnplaced] = useState<string[]>([]);
+  const [replace_typed, setReplacing] = useState(false);
+  const [remarks, setRemarks] = useState<string[]>([]);
+  const hasTyped = state.page?.regions.some(({ lines }) => lines.some((x) => x.author?.time));
   const submit = async (event: Event) => {
     event.preventDefault();
-    const left = (await state.edit(() => ({ transcript })))?.after.unplaced;
-    if (left?.length === 0) onClose();
-    setUnplaced(left ?? ["It could not be aligned; the cause stands at the top of the window."]);
+    const edited = await state.apply({ op: "paste_transcript", text: transcript, replace_typed });
+    if (!edited) return setRemarks([notices.value.at(-1) ?? ""]);
+    const left = edited.unplaced.length ? [`Not placed: ${edited.unplaced.join(" … ")}`] : [];
+    setRemarks([...edited.notes, ...left]);
+    if (!edited.notes.length && !left.length) onClose();
   };
   return (
     <Dialog title="Paste a transcript" onClose={onClose}>
       <form onSubmit={submit}>
         <label class="field">
-          The text of this page, with or without its line breaks. Lines that you have checked stay
-          as they are, and those that fit badly are marked unclear.
+          The text of this page, with or without its line breaks. It replaces an earlier one. Lines
+          that fit badly are shaded, and left for you to check.
           <textarea
             rows={10}
             dir="auto"
@@ -24,7 +29,21 @@ export function Transcript({ state, onClose }: { state: PageState; onClose: () =
             onInput={(event) => setTranscript(event.currentTarget.value)}
           />
         </label>
-        {unplaced.length > 0 && <p class="warning">Not placed: {unplaced.join(" … ")}</p>}
+        {hasTyped && (
+          <label class="option">
+            <input
+              type="checkbox"
+              checked={replace_typed}
+              onChange={() => setReplacing(!replace_typed)}
+            />
+            Also replace the lines that were typed or confirmed here
+          </label>
+        )}
+        {remarks.length > 0 && (
+          <p class="warning" role="status">
+            {remarks.join("\n")}
+          </p>
+        )}
         <button type="submit" class="primary" disabled={state.isBusy || !transcript.trim()}>
           Align it to the lines
         </button>
@@ -38,7 +57,7 @@ const KEYS = {
   "↑ ↓": "Go to another line without accepting",
   "Alt+↓": "Try another reading of the word",
   Tab: "Take the new reading of the rest of the line",
-  "Ctrl+Z, Ctrl+Y": "Undo and redo in this line",
+  "Ctrl+Z, Ctrl+Y": "Undo and redo in this line, or a change just made to the page",
   "Ctrl+U": "Mark as unclear",
   "Ctrl+D": "Mark as struck out",
   "Page Up, Page Down": "Go to another page",

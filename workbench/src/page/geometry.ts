@@ -20,11 +20,6 @@ export function corners([left, top, right, bottom]: Box): Point[] {
   ];
 }
 
-export function centre(points: Point[]): Point {
-  const [left, top, right, bottom] = bounds(points);
-  return [(left + right) / 2, (top + bottom) / 2];
-}
-
 export function contains(polygon: Point[], [x, y]: Point): boolean {
   const crossings = polygon.filter(([ax, ay], index) => {
     const [bx, by] = polygon.at(index - 1) ?? [ax, ay];
@@ -50,19 +45,4 @@ export function placeBy(baseline: Point[], [x, y]: Point) {
   const along = ((x - ax) * dx + (y - ay) * dy) / length;
   const below = (y - ay) * dx - (x - ax) * dy;
   return { along, below, away: Math.hypot(below, length * Math.max(-along, along - 1, 0)) };
-}
-
-/** The two parts of a baseline on either side of a point. */
-export function cutAt(baseline: Point[], point: Point): [Point[], Point[]] {
-  const along = (p: Point) => placeBy(baseline, p).along;
-  const before = baseline.filter((p) => along(p) < along(point));
-  const after = baseline.slice(before.length);
-  const [a, b] = [before.at(-1), after[0]];
-  if (!a || !b) return [before, after];
-  const share = (along(point) - along(a)) / (along(b) - along(a));
-  const cut: Point = [a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])];
-  return [
-    [...before, cut],
-    [cut, ...after],
-  ];
 }

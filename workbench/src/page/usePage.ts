@@ -1,88 +1,133 @@
-/** One page as the server has it, and the changes that concern all of it. */
+/** One page as the server has it, and the operations that change it. */
 import { useEffect, useRef, useState } from "preact/hooks";
-import { api, ask, getPage, type Page, type Schema } from "../api";
+import { api, ask, getPage, type Operation, type Page, Refusal, type Schema } from "../api";
 import { person, refresh, revision } from "../collection";
+import { refocus } from "../focus";
 import { onSaved, saveAll } from "../line/drafts";
 import { attempt } from "../notices";
-import { type Layout, layoutOf, type Mend } from "./mending";
+import { remembered } from "../remembered";
+import { useFetched } from "../useFetched";
 
-type Edit = Omit<Schema["PageEdit"], "version">;
 export type PageState = ReturnType<typeof usePage>;
+export type Apply = PageState["apply"];
+type Steps = { undo: number[]; redo: number[] };
+
+/** By page, the revisions that this tab has made. Undo never takes back another's. */
+const ownSteps = remembered<Record<string, Steps>>("steps", {});
+
+/** All that a person can change. Saving a line renews its version, but not the page's. */
+const seenAs = ({ turn, status, regions }: Page) =>
+  JSON.stringify([
+    turn,
+    status === "done",
+    regions.map((region) => ({ ...region, lines: region.lines.map((x) => [x.id, x.version]) })),
+  ]);
 
 export function usePage(id: string) {
   const [page, setPage] = useState<Page | null>(null);
-  const [error, setError] = useState("");
-  const [isBusy, setBusy] = useState(false);
-  const writes = useRef(0);
-  const mends = useRef<{ layout: Layout; before: string; after: string }[]>([]).current;
-  const seen = revision.value;
+  const [error, setError] = useState<Refusal | null>(null);
+  const [busy, setBusy] = useState(0);
+  const own = useRef({
+    page,
+    writes: 0,
+    isLastAnOperation: false,
+    queue: Promise.resolve(),
+  }).current;
+  const steps = () => ownSteps.value[id] ?? { undo: [], redo: [] };
+  const setSteps = (now: Steps) => (ownSteps.value = { ...ownSteps.value, [id]: now });
 
-  // A new revision may hold a new page.
-  useEffect(() => {
-    const known = ++writes.current;
-    getPage(id).then(
-      // An answer that a save has overtaken would bring the old text back.
-      (now) => known === writes.current && setPage(now),
-      (refusal) => setError(refusal.message),
-    );
-  }, [id, seen]);
+  function show(now: Page) {
+    own.page = now;
+    own.writes++;
+    setPage(now);
+    setError(null);
+  }
+
+  useFetched(async () => {
+    const known = own.writes;
+    // An answer that a save has overtaken would bring the old text back.
+    await getPage(id).then((now) => known === own.writes && show(now), setError);
+  }, `${id} ${revision.value}`);
   useEffect(
     () =>
       onSaved((pageId, line) => {
-        if (pageId !== id) return;
-        writes.current++;
+        if (pageId !== id || !own.page) return;
         const patched = (region: Schema["Region"]) => ({
           ...region,
           lines: region.lines.map((old) => (old.id === line.id ? line : old)),
         });
-        setPage((old) => old && { ...old, regions: old.regions.map(patched) });
+        own.isLastAnOperation = false;
+        show({ ...own.page, regions: own.page.regions.map(patched) });
         refresh();
       }),
     [id],
   );
 
-  /** `describe` sees the page as it is now, so that the edit undoes nobody's work. */
-  async function edit(describe: (now: Page) => Edit) {
-    let result: { before: Page; after: Schema["EditedPage"] } | undefined;
-    setBusy(true);
-    await attempt(async () => {
-      await saveAll();
-      const before = await getPage(id);
-      const body = { ...describe(before), version: before.version, name: person.value };
-      const params = { path: { page_id: id } };
-      const after = await ask(api.PATCH("/api/v1/pages/{page_id}", { params, body }));
-      result = { before, after: after as Schema["EditedPage"] };
-      writes.current++;
-      setPage(result.after);
-    });
-    setBusy(false);
+  /** The operation is for the page that is shown, and is refused if that is out of date. */
+  async function send(operation: Operation) {
+    await saveAll();
+    let version: string | null = null;
+    if (operation.op !== "undo") {
+      const [now, shown] = [await getPage(id), own.page];
+      if (shown && seenAs(now) !== seenAs(shown)) {
+        show(now);
+        throw new Refusal("The page was changed elsewhere. Look at it, and try again.", 409);
+      }
+      version = now.version;
+    }
+    const body = { version, operation, name: person.value };
+    const params = { path: { page_id: id } };
+    const request = api.POST("/api/v1/pages/{page_id}/operations", { params, body });
+    const edited = (await ask(request)) as Schema["EditedPage"];
+    own.isLastAnOperation = true;
+    show(edited);
+    return edited;
+  }
+
+  /** One at a time, so that a double click is two steps and not a conflict. */
+  async function inTurn<T>(work: () => Promise<T>): Promise<T | undefined> {
+    let result: T | undefined;
+    setBusy((count) => count + 1);
+    own.queue = own.queue.then(
+      async () => void (await attempt(async () => (result = await work()))),
+    );
+    await own.queue;
+    setBusy((count) => count - 1);
     refresh();
+    refocus();
     return result;
   }
 
-  async function mend(change: Mend) {
-    const result = await edit((now) => {
-      const regions = layoutOf(now);
-      change(regions);
-      return { regions };
+  const apply = (operation: Operation) =>
+    inTurn(async () => {
+      const edited = await send(operation);
+      if (edited.revision) setSteps({ undo: [...steps().undo, edited.revision], redo: [] });
+      return edited;
     });
-    if (!result) return;
-    const { before, after } = result;
-    mends.push({ layout: layoutOf(before), before: before.version, after: after.version });
-    setPage({ ...after });
-  }
 
-  async function undoMend() {
-    const last = mends.pop();
-    if (!last) return;
-    const result = await edit((now) => {
-      if (now.version !== last.after) throw new Error("The page has changed since then.");
-      return { regions: last.layout };
+  const travel = (from: keyof Steps, to: keyof Steps) =>
+    inTurn(async () => {
+      const step = steps()[from].at(-1);
+      if (!step) return;
+      const drop = () => setSteps({ ...steps(), [from]: steps()[from].slice(0, -1) });
+      const edited = await send({ op: "undo", first: step, last: step }).catch((refusal) => {
+        if ([400, 409].includes(refusal.status)) drop();
+        throw refusal;
+      });
+      drop();
+      if (edited.revision) setSteps({ ...steps(), [to]: [...steps()[to], edited.revision] });
     });
-    const earlier = mends.at(-1);
-    if (result && earlier?.after === last.before) earlier.after = result.after.version;
-  }
 
-  const canUndoMend = page !== null && mends.at(-1)?.after === page.version;
-  return { page, error, isBusy, edit, mend, undoMend, canUndoMend };
+  return {
+    page,
+    error,
+    isBusy: busy > 0,
+    apply,
+    undo: () => travel("undo", "redo"),
+    redo: () => travel("redo", "undo"),
+    canUndo: steps().undo.length > 0,
+    canRedo: steps().redo.length > 0,
+    /** Whether nothing has been typed since, so that Ctrl+Z can only mean that operation. */
+    isLastAnOperation: () => own.isLastAnOperation,
+  };
 }

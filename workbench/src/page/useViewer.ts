@@ -12,13 +12,13 @@ export function useViewer(page: Page) {
   const element = useRef<HTMLDivElement>(null);
   const [viewer, setViewer] = useState<OpenSeadragon.Viewer | null>(null);
   const [matrix, setMatrix] = useState<DOMMatrix | null>(null);
-  const [url, width] = [imageUrl(page), page.size[0]];
+  const width = page.size[0];
 
   useEffect(() => {
     if (!element.current) return;
     const made = OpenSeadragon({
       element: element.current,
-      tileSources: { type: "image", url },
+      tileSources: { type: "image", url: imageUrl(page) },
       drawer: "canvas",
       degrees: page.turn,
       showNavigationControl: false,
@@ -43,7 +43,7 @@ export function useViewer(page: Page) {
       setViewer(null);
       made.destroy();
     };
-  }, [url, width, page.turn]);
+  }, [page.id, page.scan, width, page.turn]);
 
   const inViewport = ([x, y]: Point) => new OpenSeadragon.Point(x / width, y / width);
 

@@ -1,5 +1,5 @@
 /** The lines of the whole collection that are most likely wrong, each with its ink. */
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { api, ask, imageUrl, type Schema } from "../api";
 import { onSaved, saveAll } from "../line/drafts";
 import { LineEditor } from "../line/LineEditor";
@@ -12,12 +12,25 @@ type Doubt = Schema["DoubtfulLine"];
 export function Doubts() {
   const [doubts, setDoubts] = useState<Doubt[] | null>(null);
   const [active, setActive] = useState(0);
-  const load = () =>
-    attempt(async () => {
+  const shown = useRef({ doubts, skipped: 0, isLoading: false }).current;
+  shown.doubts = doubts;
+  /** Those that were left unchecked are passed over, unless the list starts again. */
+  async function load(startsAgain = false) {
+    if (shown.isLoading) return;
+    shown.isLoading = true;
+    await attempt(async () => {
       await saveAll();
-      setDoubts((await ask(api.GET("/api/v1/lines"))) as Doubt[]);
+      // The last save reaches the list with the next drawing.
+      await new Promise((resolve) => setTimeout(resolve));
+      const left = shown.doubts?.filter(({ line }) => !line.checked).length ?? 0;
+      const offset = startsAgain ? 0 : shown.skipped + left;
+      const next = await ask(api.GET("/api/v1/lines", { params: { query: { offset } } }));
+      shown.skipped = offset;
+      setDoubts(next as Doubt[]);
       setActive(0);
     });
+    shown.isLoading = false;
+  }
   // The list must stand still under the caret.
   useEffect(() => {
     load();
@@ -31,7 +44,9 @@ export function Doubts() {
       <h1>Worst lines first</h1>
       <p class="quiet">
         {doubts?.length === 0
-          ? "No line is left to check."
+          ? shown.skipped
+            ? `You have seen all lines, and left ${shown.skipped} for later.`
+            : "No line is left to check."
           : "These are most likely wrong. Enter accepts a line and goes on; ↓ leaves it for later."}
       </p>
       {doubts?.map(({ page, turn, line }, index) => (
@@ -52,9 +67,18 @@ export function Doubts() {
           </a>
         </article>
       ))}
-      <button type="button" onClick={load}>
-        Show the next lines
-      </button>
+      <p class="row">
+        {doubts?.length !== 0 && (
+          <button type="button" onClick={() => load()}>
+            Show the next lines
+          </button>
+        )}
+        {shown.skipped > 0 && (
+          <button type="button" onClick={() => load(true)}>
+            Back to the lines that I skipped
+          </button>
+        )}
+      </p>
     </main>
   );
 }

@@ -1,12 +1,12 @@
-import { collection } from "../collection";
 import { AddPages } from "../controls";
 import { attempt } from "../notices";
 import { upload } from "../uploads";
 import { Problems } from "./Pages";
+import { RemovedButton } from "./Removed";
 
 async function addExample() {
   const scan = await (await fetch("page.png")).blob();
-  await upload([new File([scan], "example.png")]);
+  await upload([{ file: new File([scan], "example.png"), name: "example.png" }]);
 }
 
 export function Empty() {
@@ -23,9 +23,10 @@ export function Empty() {
           <button type="button" onClick={() => attempt(addExample)}>
             Try the example
           </button>
+          <RemovedButton />
         </p>
       </section>
-      <Problems problems={collection.value?.problems ?? []} />
+      <Problems />
     </main>
   );
 }

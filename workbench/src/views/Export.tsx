@@ -3,6 +3,7 @@ import { api, ask, type ExportQuery } from "../api";
 import { collection } from "../collection";
 import { Dialog } from "../controls";
 import { saveAll } from "../line/drafts";
+import { notify } from "../notices";
 import { counted } from "../words";
 
 type Format = ExportQuery["format"];
@@ -27,7 +28,10 @@ async function download(query: ExportQuery) {
   await saveAll();
   const request = api.GET("/api/v1/export", { params: { query }, parseAs: "blob" });
   const url = URL.createObjectURL(await ask(request));
-  const header = (await request).response.headers.get("Content-Disposition") ?? "";
+  const { headers } = (await request).response;
+  const problems: string[] = JSON.parse(headers.get("Hwr-Problems") ?? "[]");
+  notify(...problems.map((problem) => `Left out of the export: ${problem}`));
+  const header = headers.get("Content-Disposition") ?? "";
   const name = decodeURIComponent(/(?:utf-8''|")([^"]+)/.exec(header)?.[1] ?? "export");
   Object.assign(document.createElement("a"), { href: url, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(url), 60_000);

@@ -1,15 +1,20 @@
 /** The collection, as thumbnails. */
-import { signal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { api, ask, imageUrl, type PagesQuery, type Schema } from "../api";
-import { pageCount } from "../collection";
+import { collection as current, pageCount } from "../collection";
+import { Name } from "../controls";
+import { remembered } from "../remembered";
 import { href } from "../routes";
 import { useFetched } from "../useFetched";
 import { counted, percent } from "../words";
+import { Strays } from "./Questions";
+import { RemovedButton } from "./Removed";
 import { ModelChoice } from "./Settings";
 
 const AT_ONCE = 60;
 // Outside the view, so that the choice is still there after a visit to a page.
-const query = signal<PagesQuery & { offset: number }>({ order: "name", offset: 0 });
+const query = remembered<PagesQuery & { offset: number }>("pages", { order: "name", offset: 0 });
+const scrolled = remembered("scrolled", 0);
 const change = (part: PagesQuery) => {
   query.value = { ...query.value, offset: 0, ...part };
 };
@@ -19,8 +24,15 @@ export function Pages({ collection }: { collection: Schema["Collection"] }) {
     () => ask(api.GET("/api/v1/pages", { params: { query: { ...query.value, limit: AT_ONCE } } })),
     JSON.stringify([query.value, collection.revision]),
   );
+  const main = useRef<HTMLElement>(null);
+  useLayoutEffect(() => void (value && main.current?.scrollTo(0, scrolled.peek())), [!value]);
   return (
-    <main>
+    <main
+      ref={main}
+      onScroll={(event) => {
+        if (value) scrolled.value = event.currentTarget.scrollTop;
+      }}
+    >
       <h1 class="unseen">Pages</h1>
       <div class="row filters">
         <StatusChoice counts={collection.pages} />
@@ -39,15 +51,20 @@ export function Pages({ collection }: { collection: Schema["Collection"] }) {
           <option value="name">By name</option>
           <option value="confidence">Least sure first</option>
         </select>
+        <RemovedButton />
         <ModelChoice />
       </div>
-      <Problems problems={collection.problems} />
+      <Problems />
       <ul class="thumbnails">
         {value?.pages.map((page) => (
           <Thumbnail key={page.id} page={page} />
         ))}
       </ul>
-      {value?.total === 0 && <p class="quiet">No page matches.</p>}
+      {value?.total === 0 && (
+        <p class="quiet">
+          {collection.is_listed ? "No page matches." : "Looking through the folder…"}
+        </p>
+      )}
       {value && (value.total > AT_ONCE || query.value.offset > 0) && <Pager total={value.total} />}
     </main>
   );
@@ -76,8 +93,13 @@ function Thumbnail({ page }: { page: Schema["PageSummary"] }) {
   return (
     <li>
       <a href={href(`page/${page.id}`)} title={page.problem || page.name}>
-        <img src={imageUrl(page, { side: 320 })} alt="" loading="lazy" draggable={false} />
-        <bdi>{page.name}</bdi>
+        <img
+          src={imageUrl(page, { side: 320, turn: page.turn })}
+          alt=""
+          loading="lazy"
+          draggable={false}
+        />
+        <Name name={page.name} />
         <span class="row">
           <span class="status" data-status={status}>
             {status === "in progress" ? `${page.checked} of ${page.lines} checked` : status}
@@ -108,16 +130,22 @@ function Pager({ total }: { total: number }) {
   );
 }
 
-export function Problems({ problems }: { problems: string[] }) {
-  if (!problems.length) return null;
+export function Problems() {
+  const { problems: all = [], strays = [] } = current.value ?? {};
+  const problems = all.filter((problem) => !strays.some((stray) => stray.problem === problem));
   return (
-    <details class="warning" open={problems.length < 4}>
-      <summary>{counted(problems.length, "problem")} in the folder</summary>
-      <ul>
-        {problems.map((problem) => (
-          <li key={problem}>{problem}</li>
-        ))}
-      </ul>
-    </details>
+    <>
+      <Strays />
+      {problems.length > 0 && (
+        <details class="warning" open={problems.length < 4}>
+          <summary>{counted(problems.length, "problem")} in the folder</summary>
+          <ul>
+            {problems.map((problem) => (
+              <li key={problem}>{problem}</li>
+            ))}
+          </ul>
+        </details>
+      )}
+    </>
   );
 }

@@ -1,20 +1,39 @@
+import { useState } from "preact/hooks";
 import { api, ask, imageUrl, type Schema } from "../api";
-import { revision } from "../collection";
+import { collection, revision } from "../collection";
+import { inUnits } from "../line/spans";
 import { href } from "../routes";
 import { useFetched } from "../useFetched";
 import { counted, percent } from "../words";
 
+const AT_ONCE = 40;
+const MOST_IN_AN_ANSWER = 1000;
+
+async function search(query: string, count: number): Promise<Schema["Hits"]> {
+  const hits: Schema["Hit"][] = [];
+  for (;;) {
+    const limit = Math.min(count - hits.length, MOST_IN_AN_ANSWER);
+    const params = { query: { query, offset: hits.length, limit } };
+    const some = (await ask(api.GET("/api/v1/hits", { params }))) as Schema["Hits"];
+    hits.push(...some.hits);
+    if (!some.more || hits.length >= count) return { ...some, hits };
+  }
+}
+
 export function Search({ query }: { query: string }) {
+  const [count, setCount] = useState(AT_ONCE);
   const { value, error } = useFetched(
-    async () => (query ? ask(api.GET("/api/v1/hits", { params: { query: { query } } })) : null),
-    `${revision.value} ${query}`,
+    async () => (query ? search(query, count) : null),
+    `${revision.value} ${collection.value?.unsearched} ${count}`,
   );
-  const hits = (error ? [] : (value?.hits ?? [])) as Schema["Hit"][];
+  const hits = error ? [] : (value?.hits ?? []);
   return (
     <main class="narrow">
       <h1>
         {!value || error
-          ? "Search"
+          ? query && !error
+            ? "Searching…"
+            : "Search"
           : `${value.more ? "The best " : ""}${counted(hits.length, "hit")}`}
       </h1>
       <p class="quiet">
@@ -28,24 +47,29 @@ export function Search({ query }: { query: string }) {
       {hits.map((hit) => (
         <Hit key={`${hit.page.id} ${hit.line} ${hit.box}`} hit={hit} />
       ))}
+      {value?.more && (
+        <button type="button" onClick={() => setCount(2 * count)}>
+          Show more
+        </button>
+      )}
     </main>
   );
 }
 
 function Hit({ hit }: { hit: Schema["Hit"] }) {
   const { page, line, box, turn, transcript, text } = hit;
-  const at = transcript.indexOf(text);
+  const [span] = inUnits(hit.span ? [hit.span] : [], transcript);
   return (
     <a class="card hit" href={href(`page/${page.id}`, { line, box: box.join() })}>
       <img src={imageUrl(page, { box, turn, side: 400 })} alt="" loading="lazy" />
       <span>
         <span class="reading" dir="auto">
-          {at < 0 ? transcript : transcript.slice(0, at)}
-          {at >= 0 && <mark>{text}</mark>}
-          {at >= 0 && transcript.slice(at + text.length)}
+          {transcript.slice(0, span?.start)}
+          {span && <mark>{transcript.slice(span.start, span.stop)}</mark>}
+          {span && transcript.slice(span.stop)}
         </span>
         <span class="quiet">
-          <bdi>{page.name}</bdi> · {at < 0 && `may be “${text}” · `}
+          <bdi>{page.name}</bdi> · {!span && `may be “${text}” · `}
           {percent(hit.probability)} sure
         </span>
       </span>

@@ -1,54 +1,94 @@
 import { api, ask, type Schema } from "../api";
-import { changeSettings, refresh } from "../collection";
+import { refresh } from "../collection";
 import { saveAll } from "../line/drafts";
 import { attempt } from "../notices";
 import { href } from "../routes";
 import { counted, modelName } from "../words";
+import { chooseModel } from "./Settings";
 
-const start = () =>
+const start = (self_train: boolean) =>
   attempt(async () => {
     await saveAll();
-    await ask(api.POST("/api/v1/teaching"));
+    await ask(api.POST("/api/v1/teaching", { params: { query: { self_train } } }));
     await refresh();
   });
 const cancel = () => attempt(() => ask(api.DELETE("/api/v1/teaching")).then(refresh));
-const choose = (model: string) => attempt(() => changeSettings({ model }));
 
 export function Teach({ collection }: { collection: Schema["Collection"] }) {
-  const { teaching, checked, install, limits, models } = collection;
+  const { teaching, checked, unchecked, install, limits, models } = collection;
   const missing = limits.teaching_lines - checked;
+  const isRunning = teaching.state === "running";
+  const hasPagesEnough = unchecked >= limits.self_training_lines;
   return (
     <main class="narrow">
       <h1>Teach the hand</h1>
+      <p class="quiet">
+        Your own text is never changed, you can go on working meanwhile, and you can always go back
+        to the earlier model.
+      </p>
+      {teaching.state === "failed" && <p class="problem">{teaching.message}</p>}
       <section class="card">
+        <h2>From your corrections</h2>
         <p>
           hwr learns this collection’s writing from the lines that you have checked, and then reads
-          the others again. A few pages help much. Your own text is never changed, and you can go on
-          working meanwhile.
+          the others again. A few pages help much.
         </p>
-        {teaching.state === "running" ? (
+        {isRunning && !teaching.self_train ? (
           <Progress teaching={teaching} />
         ) : (
           <p class="row">
-            <button type="button" class="primary" disabled={missing > 0} onClick={start}>
+            <button
+              type="button"
+              class="primary"
+              disabled={isRunning || missing > 0}
+              onClick={() => start(false)}
+            >
               Teach from {counted(checked, "checked line")}
             </button>
             {missing > 0 && <a href={href("doubts")}>Check {missing} more first</a>}
           </p>
         )}
-        {teaching.state === "failed" && <p class="problem">{teaching.message}</p>}
-        {install && (
-          <p class="warning">
-            It works as it is, but learns much more with PyTorch. To add that, run{" "}
-            <code>{install}</code> and start hwr again.
+      </section>
+      <section class="card">
+        <h2>By itself</h2>
+        <p>
+          hwr learns from the words that it is surest of, with no correction needed. The more pages
+          of one hand there are, the more that helps.
+        </p>
+        {isRunning && teaching.self_train ? (
+          <Progress teaching={teaching} />
+        ) : (
+          <p class="row">
+            <button
+              type="button"
+              class={missing > 0 ? "primary" : ""}
+              disabled={isRunning || !hasPagesEnough}
+              onClick={() => start(true)}
+            >
+              Let it teach itself
+            </button>
+            {!hasPagesEnough && (
+              <span class="quiet">
+                It needs {limits.self_training_lines} unchecked lines, and has {unchecked}. Add more
+                pages.
+              </span>
+            )}
           </p>
         )}
       </section>
+      {install && (
+        <p class="warning">
+          It works as it is, but learns more with PyTorch. To add that, run <code>{install}</code>{" "}
+          and start hwr again.
+        </p>
+      )}
       {models
         .toReversed()
         .map(
-          ({ name, comparison }) =>
-            comparison && <Result key={name} {...{ name, comparison }} inUse={collection.model} />,
+          (model) =>
+            model.earlier_model && (
+              <Result key={model.name} model={model} inUse={collection.model} />
+            ),
         )}
     </main>
   );
@@ -70,10 +110,9 @@ function Progress({ teaching }: { teaching: Schema["Teaching"] }) {
   );
 }
 
-type ResultProps = { name: string; comparison: Schema["Comparison"]; inUse: string };
-
-function Result({ name, comparison, inUse }: ResultProps) {
-  const { before, after, heldout_lines, training_lines, earlier_model } = comparison;
+function Result({ model, inUse }: { model: Schema["Model"]; inUse: string }) {
+  const { name, comparison } = model;
+  const other = name === inUse ? (model.earlier_model ?? name) : name;
   return (
     <section class="card">
       <h2>
@@ -84,18 +123,43 @@ function Result({ name, comparison, inUse }: ResultProps) {
           </span>
         )}
       </h2>
-      <p>
-        Of every 100 letters, <strong>{before.toFixed(1)}</strong> were wrong before and{" "}
-        <strong>{after.toFixed(1)}</strong> after.{" "}
-        {after >= before && "That is no better, so hwr kept the earlier model. Check more lines."}
-      </p>
-      <p class="quiet">
-        It learned from {counted(training_lines, "line")}, and was tried on {heldout_lines} others.
-        {heldout_lines < 30 && " With so few, the figures are rough."}
-      </p>
-      <button type="button" onClick={() => choose(name === inUse ? earlier_model : name)}>
-        {name === inUse ? `Go back to ${modelName(earlier_model)}` : "Use this model"}
+      {comparison ? (
+        <Figures comparison={comparison} />
+      ) : (
+        <p>There were too few checked lines to measure it by. Judge it by the pages.</p>
+      )}
+      <button type="button" onClick={() => chooseModel({ model: other })}>
+        {name === inUse ? `Go back to ${modelName(other)}` : "Use this model"}
       </button>
     </section>
+  );
+}
+
+function Figures({ comparison }: { comparison: Schema["Comparison"] }) {
+  const { before, after, low, high, heldout_lines, heldout_pages, training_lines } = comparison;
+  const rival = modelName(comparison.compared_with || comparison.earlier_model);
+  const lines = counted(heldout_lines, "line");
+  return (
+    <>
+      {low !== null && high !== null && (
+        <p>
+          On a new page of this hand, expect{" "}
+          <strong>
+            {Math.floor(low)} to {Math.ceil(high)}
+          </strong>{" "}
+          wrong letters in 100.
+        </p>
+      )}
+      <p class="quiet">
+        It learned from {counted(training_lines, "checked line")}. On{" "}
+        {heldout_pages
+          ? `${counted(heldout_pages, "page")} with ${lines}, kept aside for the trial,`
+          : `${lines} of a page that it partly knew, which flatters it,`}{" "}
+        it had {after.toFixed(1)} wrong letters in 100, and {rival} had {before.toFixed(1)}.{" "}
+        {comparison.is_worse
+          ? "That is clearly worse, so hwr kept the earlier model."
+          : after >= before && "So few lines cannot tell the two apart."}
+      </p>
+    </>
   );
 }
