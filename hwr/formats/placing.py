@@ -42,8 +42,15 @@ def placed(page: Page, options: ExportOptions) -> Page:
 
     def whole(points: Points) -> Points | None:
         """The schemas have no use for a single point."""
-        kept = ((min(max(x, 0), width), min(max(y, 0), height)) for x, y in points)
-        return tuple((round(x), round(y)) for x, y in kept) if len(points) > 1 else None
+        # This runs for every point of a page, and calls of min and max would triple its time.
+        kept = [
+            (
+                0 if x < 0 else width if x > width else round(x),
+                0 if y < 0 else height if y > height else round(y),
+            )
+            for x, y in points
+        ]
+        return tuple(kept) if len(kept) > 1 else None
 
     page, sheet = _with_regions(page.mapped(whole)), rectangle(0, 0, width, height)
     regions = tuple(_outlined(page, region, sheet) for region in page.regions)

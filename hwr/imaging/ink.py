@@ -24,7 +24,7 @@ def find_ink(grey: Array, mask: Array | None = None) -> Array | None:
     if mask is not None:
         if not mask.any():
             return None
-        grey = np.where(mask, grey, np.uint8(np.median(grey[mask])))
+        grey = cv2.copyTo(grey, mask.view(np.uint8), np.full_like(grey, _median(grey, mask)))
     ink = _from_darkness(255 - cv2.divide(grey, _paper(grey), scale=255), mask)
     if ink is None and (faint := _from_darkness(_darkness_below_median(grey), mask)) is not None:
         return np.maximum(faint - _GRAIN_IN_FAINT_INK, 0) / (1 - _GRAIN_IN_FAINT_INK)
@@ -43,6 +43,12 @@ def without_padding(grey: Array) -> tuple[Array, tuple[int, int]]:
         left, top = left + int(columns[0]), top + int(rows[0])
     is_line = len(rest) >= _LEAST_LINE_HEIGHT and rest.shape[1] > 3 * len(rest)
     return (rest, (left, top)) if is_line else (grey, (0, 0))
+
+
+def _median(grey: Array, mask: Array) -> int:
+    """Rounded down. Counting is several times quicker than sorting."""
+    below = cv2.calcHist([grey], [0], mask.view(np.uint8), [256], [0, 256]).cumsum(dtype=int)
+    return int(below.searchsorted([(below[-1] + 1) // 2, below[-1] // 2 + 1]).sum()) // 2
 
 
 def _is_flat(edge: Array) -> bool:
@@ -65,7 +71,7 @@ def _from_darkness(darkness: Array, mask: Array | None) -> Array | None:
     floor = paper_level + min(max(0.09 * contrast, noise), 0.3 * contrast)
     levels = np.clip((np.arange(256) - floor) / (ink_level - floor), 0, 1).astype(np.float32)
     ink: Array = cv2.LUT(darkness, levels)
-    return ink if mask is None else ink * mask
+    return ink if mask is None else cv2.copyTo(ink, mask.view(np.uint8))
 
 
 def _paper(grey: Array) -> Array:

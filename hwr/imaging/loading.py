@@ -4,7 +4,7 @@ import os
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, lru_cache, partial
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from hwr.imaging.previews import previews
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike
+from hwr.support.memory import alone_in_memory
 
 ImageSource = PathLike | Image.Image | Array
 
@@ -39,6 +40,7 @@ _DAMAGE = (
 _SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"\0\0\0\x0cjP  ")
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 _ORIENTATION = 0x0112
+_PIXELS_A_STRIP, _PIXELS_OF_A_LARGE_SCAN = 1 << 19, 1 << 24
 
 # Pillow warns from 89 million pixels; MAX_PIXELS takes the place of that warning.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -63,7 +65,7 @@ def load_image(source: ImageSource, index: int = 0, exact: bool = False) -> Arra
         image = load_scan(source, index, as_grey=not exact)
     else:
         raise InputError(f"an image is a path, a PIL image or an array, not {type(source)}")
-    return as_positive(np.array(image if image.mode == "L" else image.convert("L")))
+    return as_positive(_grey_pixels(image))
 
 
 def load_scan(
@@ -78,10 +80,14 @@ def load_scan(
 
         return pdf.render_page(Path(path), index, MAX_PIXELS)
     with _open(path, index) as image:
+        pixels = image.width * image.height
         if least_side or as_grey:
             width, height = (max(least_side * side // max(image.size), 1) for side in image.size)
             image.draft("L" if as_grey else None, (width, height) if least_side else None)
-        image.load()
+        # A progressive JPEG takes up to six bytes a pixel while it is decoded.
+        is_costly = image.info.get("progressive") and pixels > _PIXELS_OF_A_LARGE_SCAN
+        with alone_in_memory() if is_costly else nullcontext():
+            image.load()
         ImageOps.exif_transpose(image, in_place=True)
         return _flatten(image)
 
@@ -217,6 +223,16 @@ def _open(path: PathLike, index: int = 0) -> Iterator[Image.Image]:
 
 def _too_large(name: PathLike) -> InputError:
     return InputError(f"{name}: has more than the limit of {MAX_PIXELS:,} pixels; scale it down")
+
+
+def _grey_pixels(image: Image.Image) -> Array:
+    """In strips: taken whole, a scan would be in memory four times over."""
+    grey = np.empty((image.height, image.width), np.uint8)
+    rows = max(_PIXELS_A_STRIP // image.width, 1)
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        grey[top : top + rows] = np.asarray(strip if strip.mode == "L" else strip.convert("L"))
+    return grey
 
 
 def _from_array(array: Array) -> Image.Image:

@@ -72,7 +72,7 @@ def cut_lines(
 
 
 def _points(array: Array) -> Points:
-    return tuple((x, y) for x, y in array.tolist())
+    return tuple(map(tuple, array.tolist()))
 
 
 def _turns(page: Page, lines: Sequence[Line]) -> dict[str, float]:

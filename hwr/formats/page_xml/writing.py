@@ -178,6 +178,8 @@ def _with_corners(polygon: Points) -> tuple[Points, str]:
 
 def _attributes(kind: str, markup: Markup) -> dict[str, str]:
     """Return the input's attributes, with the zone's tags as its `type` or inside `custom`."""
+    if not markup.attributes and not markup.tags:  # As with nearly every word.
+        return {}
     attributes = dict(markup.attributes)
     stated = attributes.pop("type", "")
     if kind in _TYPES and re.fullmatch(_TYPES[kind], stated):

@@ -37,8 +37,9 @@ def document(tag: str, namespace: str, schema: str) -> Element:
 
 def add(parent: Element, tag: str, text: str | None = None, /, **attributes: object) -> Element:
     """Append an element in the parent's namespace. Attributes that are None are left out."""
-    element = etree.SubElement(parent, etree.QName(etree.QName(parent).namespace, tag))
-    element.text = None if text is None else legal(text)
+    element = etree.SubElement(parent, parent.tag[: parent.tag.find("}") + 1] + tag)
+    if text is not None:
+        element.text = legal(text)
     for name, value in attributes.items():
         if value is not None:
             element.set(name, legal(str(value)))
@@ -51,7 +52,7 @@ def serialize(root: Element, doctype: str | None = None) -> bytes:
 
 
 def points(polygon: Points, separator: str = ",") -> str:
-    return " ".join(f"{x}{separator}{y}" for x, y in polygon)
+    return " ".join([f"{x}{separator}{y}" for x, y in polygon])
 
 
 def confidence(value: float) -> str | None:
