@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from hwr.features.onnx_file import Node, encoded
 from hwr.support.arrays import Array
 
 Values = str
 """The name of a tensor in a graph."""
 
-_OPSET, _IR_VERSION = 17, 8
 _LARGEST_WEIGHT = 63
 """Without VNNI, x86 adds two products in 16 bits. Seven bits keep that sum from saturating."""
 
@@ -24,14 +24,14 @@ class Graph:
     INPUT = "input"
 
     def __init__(self) -> None:
-        self.nodes: list[tuple[str, list[Values], Values, dict[str, Any]]] = []
+        self.nodes: list[Node] = []
         self.constants: dict[Values, Array] = {}
         self._names = (f"v{number}" for number in count())
 
     def __call__(self, operator: str, *inputs: Values | Array, **attributes: Any) -> Values:
         """Add an operator, and name its result. Arrays among the inputs become constants."""
         names = [part if isinstance(part, str) else self._constant(part) for part in inputs]
-        self.nodes.append((operator, names, result := next(self._names), attributes))
+        self.nodes.append(Node(operator, names, result := next(self._names), attributes))
         return result
 
     def reshape(self, values: Values, *shape: int) -> Values:
@@ -88,17 +88,6 @@ class Program:
         return onnxruntime.InferenceSession(self._encoded(), options, ["CPUExecutionProvider"])
 
     def _encoded(self) -> bytes:
-        from onnx import TensorProto, helper, numpy_helper
-
         graph = Graph()
         output = self._build(graph, Graph.INPUT)
-        whole = helper.make_graph(
-            [helper.make_node(op, ins, [out], **fields) for op, ins, out, fields in graph.nodes],
-            "network",
-            [helper.make_tensor_value_info(Graph.INPUT, TensorProto.FLOAT, self._shape)],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
-            [numpy_helper.from_array(array, name) for name, array in graph.constants.items()],
-        )
-        opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(whole, opset_imports=opsets, ir_version=_IR_VERSION)
-        return bytes(model.SerializeToString())
+        return encoded(graph.nodes, graph.constants, Graph.INPUT, self._shape, output)
