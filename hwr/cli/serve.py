@@ -14,16 +14,20 @@ log = logging.getLogger(__name__)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", type=Path, metavar="FOLDER", help="holds the scans, and is made if it is missing")
+    about = "holds the scans, and is made if it is missing (default: the workbench asks)"
+    add("folder", type=Path, nargs="?", metavar="FOLDER", help=about)
     add("--port", type=int, metavar="N", help="default: 8642, or any that is free")
     add("--host", default="127.0.0.1", metavar="H", help="default: this computer alone")
     add("--no-browser", action="store_true", help="only print the address")
 
 
 def run(options: argparse.Namespace) -> int:
+    from hwr.server.recent import remember
     from hwr.server.serving import Server
 
     server = Server(options.folder, options.host, options.port)
+    if options.folder:
+        remember(options.folder)
 
     def announce() -> None:
         print(server.url, flush=True)

@@ -14,7 +14,9 @@ from hwr.server import (
     collection_routes,
     export_routes,
     filing_routes,
+    folder_routes,
     page_routes,
+    pytorch_routes,
     recognition_routes,
     schema,
 )
@@ -25,6 +27,8 @@ from hwr.support.errors import InputError, system_cause
 API = "/api/v1"
 
 _ROUTES = (
+    folder_routes,
+    pytorch_routes,
     collection_routes,
     page_routes,
     filing_routes,
@@ -42,7 +46,7 @@ _STATUSES = {GoneError: 404, ConflictError: 409, UnsavedError: 507}
 
 
 def make_app() -> FastAPI:
-    """It needs `state.workspace`, and a `Guard` in front of it."""
+    """It needs `state.opener`, and a `Guard` in front of it."""
     app = FastAPI(
         title="hwr",
         version="1",
@@ -57,6 +61,7 @@ def make_app() -> FastAPI:
             "default": {"model": schema.Refusal, "description": "Any other refusal."},
         },
     )
+    app.state.installer = pytorch_routes.Installer()
     for routes in _ROUTES:
         app.include_router(routes.router, prefix=API)
     for kind in InputError, OSError, RequestValidationError:
@@ -82,6 +87,6 @@ def _refusal(request: Request, error: Exception) -> JSONResponse:
     message = str(error)
     if isinstance(error, OSError):
         message = f"{error.filename or 'The folder'}: {error.strerror or error}"
-    return JSONResponse(
-        {"detail": request.app.state.workspace.folder.without_root(message)}, status
-    )
+    if workspace := request.app.state.opener.workspace:
+        message = workspace.folder.without_root(message)
+    return JSONResponse({"detail": message.encode(errors="replace").decode()}, status)

@@ -10,6 +10,7 @@ from hwr.document.page import Status
 from hwr.formats.folders import folded
 from hwr.server import schema
 from hwr.server.folder import Settings
+from hwr.server.pytorch_routes import Installing
 from hwr.server.summaries import doubts_of
 from hwr.server.views import line_view
 from hwr.server.workspace import Served, Workspace
@@ -142,9 +143,13 @@ def search(
 
 
 @router.post("/teaching")
-def start_teaching(workspace: Served, self_train: bool = False) -> schema.Teaching:
+def start_teaching(
+    workspace: Served, installer: Installing, self_train: bool = False
+) -> schema.Teaching:
     """Adapt the model to the checked lines or, with `self_train`, also to its own surest readings.
     The collection shows the progress."""
+    if installer.status.state == "running":
+        raise InputError("PyTorch is being installed. Teach when that is done.")
     workspace.finetuning.start(self_train)
     return workspace.finetuning.status
 

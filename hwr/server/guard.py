@@ -15,7 +15,7 @@ MAX_FILE_BYTES = 1 << 30
 MAX_JSON_BYTES, MAX_JSON_VALUES = 8 << 20, 300_000
 """A value takes 2 bytes in a body, and up to 100 in memory."""
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 EVERY_ADDRESS = ("0.0.0.0", "::")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
@@ -110,7 +110,7 @@ class Guard:
     def _is_our_name(self, host: str) -> bool:
         """Another site can point a name of its own at this machine, but not a bare address."""
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-        if name.lower() in (*_LOOPBACK, self.host.lower()):
+        if name.lower() in (*LOOPBACK, self.host.lower()):
             return True
         return self.host in EVERY_ADDRESS and (
             _is_address(name) or name.lower() == socket.gethostname().lower()

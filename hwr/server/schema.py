@@ -367,6 +367,8 @@ class SettingsEdit(Body):
 class Collection(Body):
     id: str
     name: str
+    may_choose: bool
+    """Whether another folder can be opened in its place."""
     revision: str
     """Changes whenever a page does."""
     is_listed: bool

@@ -1,4 +1,4 @@
-"""The server: its claim on the folder, its socket, and its start and end."""
+"""The server: its socket, and its start and end."""
 
 import errno
 import secrets
@@ -8,13 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import uvicorn
-from filelock import BaseFileLock, FileLock, Timeout
-from platformdirs import user_cache_path
 
 from hwr.server.app import API, make_app
-from hwr.server.folder import Folder
-from hwr.server.guard import EVERY_ADDRESS, Guard
-from hwr.server.workspace import Workspace
+from hwr.server.guard import EVERY_ADDRESS, LOOPBACK, Guard
+from hwr.server.opening import Opener
 from hwr.support.errors import InputError
 
 USUAL_PORT = 8642
@@ -22,13 +19,19 @@ USUAL_PORT = 8642
 
 
 class Server:
-    def __init__(self, folder: Path, host: str = "127.0.0.1", port: int | None = None) -> None:
-        self._claim = _claim(Folder(folder))
-        self.workspace, token, app = Workspace(folder), secrets.token_urlsafe(24), make_app()
+    def __init__(
+        self, folder: Path | None, host: str = "127.0.0.1", port: int | None = None
+    ) -> None:
+        """Without a folder, the workbench asks for one."""
+        if folder is None and host not in LOOPBACK:
+            raise InputError(
+                "with --host, name the FOLDER; others could otherwise open any of yours"
+            )
+        self.opener, token, app = Opener(folder), secrets.token_urlsafe(24), make_app()
         self._socket = _listen(host, port)
         shown = "127.0.0.1" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         self.url = f"http://{shown}:{self._socket.getsockname()[1]}/?token={token}"
-        app.state.workspace = self.workspace
+        app.state.opener = self.opener
         guarded = Guard(app, token, host, (f"{API}/files", f"{API}/recognize"))
         # The access log would show the token.
         options = {"log_level": "warning", "access_log": False, "timeout_graceful_shutdown": 3}
@@ -40,32 +43,15 @@ class Server:
         # A request should not wait long for the thread that reads pages.
         sys.setswitchinterval(0.001)
         try:
-            self.workspace.start()
+            self.opener.start()
             on_ready()
             self._server.run([self._socket])
         finally:
-            self.workspace.stop()
+            self.opener.stop()
             self._socket.close()
-            self._claim.release()
 
     def stop(self) -> None:
         self._server.should_exit = True
-
-
-def _claim(folder: Folder) -> BaseFileLock:
-    """On a drive without locks, it holds only against other servers on this computer."""
-    elsewhere = user_cache_path("hwr", False) / "locks" / f"serving-{folder.id}"
-    for path in folder.own("serving"), elsewhere:
-        claim = FileLock(path, timeout=0, thread_local=False)
-        try:
-            claim.acquire()
-            break
-        except Timeout as error:
-            message = f"{folder.root}: another `hwr serve` has it open; use that one's address"
-            raise InputError(message) from error
-        except (NotImplementedError, OSError):
-            continue
-    return claim
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -35,8 +35,8 @@ _MOST_PROBLEMS, _MOST_LETTERS = 100, 24
 
 
 class Workspace:
-    def __init__(self, root: Path) -> None:
-        self.folder = Folder(root)
+    def __init__(self, root: Path, may_choose: bool = False) -> None:
+        self.folder, self._may_choose = Folder(root), may_choose
         self.catalogue = Catalogue(self.folder)
         self.store = Store(self.catalogue)
         self.search, self.filing = Search(self.store), Filing(self.store)
@@ -85,6 +85,7 @@ class Workspace:
             return schema.Collection(
                 id=self.folder.id,
                 name=printable(self.folder.root.name),
+                may_choose=self._may_choose,
                 revision=f"{self._run}-{catalogue.revision}",
                 is_listed=catalogue.is_listed,
                 pages=dict.fromkeys(get_args(Status), 0) | catalogue.total("statuses"),
@@ -147,7 +148,9 @@ class Workspace:
 
 def _of_request(request: Request) -> Workspace:
     """Another folder may be served on the port that an old tab still asks."""
-    workspace: Workspace = request.app.state.workspace
+    workspace: Workspace | None = request.app.state.opener.workspace
+    if workspace is None:
+        raise HTTPException(428, "No folder has been chosen yet.")
     if request.headers.get("hwr-collection", workspace.folder.id) != workspace.folder.id:
         raise HTTPException(421, "hwr now serves another folder than this tab’s.")
     return workspace

@@ -102,6 +102,7 @@ def _describe_command(name, parser, facts):
 
 def _argument(name, action):
     facts = [f"{name} takes {1 if action.nargs is None else action.nargs}"]
+    facts += [f"{name} takes 1"] * (action.nargs == "?")  # It may also take none.
     facts += [f"{name} may be {choice}" for choice in action.choices or ()]
     if action.required:
         facts.append(f"{name} is required")

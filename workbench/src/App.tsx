@@ -1,6 +1,6 @@
 import { X } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { collection, outage, pageCount } from "./collection";
+import { collection, needsFolder, outage, pageCount } from "./collection";
 import { Tool } from "./controls";
 import { Header } from "./Header";
 import { StrandedDrafts } from "./line/Conflict";
@@ -11,6 +11,7 @@ import { route } from "./routes";
 import { droppedFiles, upload } from "./uploads";
 import { Doubts } from "./views/Doubts";
 import { Empty } from "./views/Empty";
+import { Folders } from "./views/Folders";
 import { Pages } from "./views/Pages";
 import { ImportQuestions } from "./views/Questions";
 import { JustRemoved } from "./views/Removed";
@@ -54,6 +55,9 @@ export function App() {
 function View() {
   const [, view, id] = route.value.pathname.split("/");
   const query = route.value.searchParams;
+  if (needsFolder.value || (view === "folders" && collection.value?.may_choose)) {
+    return <Folders path={query.get("path") ?? ""} />;
+  }
   if (!collection.value) return <main />;
   if (view === "page" && id) {
     return <PageView key={id} id={id} line={query.get("line")} box={query.get("box")} />;

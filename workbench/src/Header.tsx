@@ -1,4 +1,4 @@
-import { Download, Settings as Gear, Pause, Play, Search } from "lucide-preact";
+import { Download, FolderOpen, Settings as Gear, Pause, Play, Search } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { changeSettings, collection, pageCount } from "./collection";
 import { AddPages, Tool } from "./controls";
@@ -24,6 +24,9 @@ export function Header() {
         <img src="icon.svg" alt="hwr" />
         <bdi>{name}</bdi>
       </a>
+      {collection.value?.may_choose && (
+        <Tool icon={FolderOpen} label="Open another folder" onClick={() => go("folders")} />
+      )}
       {pageCount.value > 0 && (
         <>
           <nav aria-label="Views">

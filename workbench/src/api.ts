@@ -45,7 +45,7 @@ type Answer<T> = { data?: T; error?: { detail?: unknown }; response: Response };
 
 export async function ask<T>(request: Promise<Answer<T>>): Promise<T> {
   const { data, error, response } = await request.catch(() => {
-    throw new Refusal("hwr does not answer. Start it again with “hwr serve”.", 0);
+    throw new Refusal("hwr does not answer. Its window may have been closed; start it again.", 0);
   });
   if (!response.ok) {
     throw new Refusal(String(error?.detail ?? "A fault in hwr; see its window."), response.status);

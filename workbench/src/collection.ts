@@ -9,6 +9,8 @@ export const pageCount = computed(() =>
 );
 /** Why the server cannot be reached. */
 export const outage = signal("");
+/** Whether hwr was started without a folder, and none has been chosen yet. */
+export const needsFolder = signal(false);
 /** Is written beside each line that this person checks. */
 export const person = signal(localStorage.getItem("hwr:person") ?? "");
 effect(() => localStorage.setItem("hwr:person", person.value));
@@ -19,8 +21,11 @@ export async function refresh(): Promise<void> {
     own.collection = now.id;
     if (JSON.stringify(now) !== JSON.stringify(collection.value)) collection.value = now;
     outage.value = "";
+    needsFolder.value = false;
   } catch (error) {
-    outage.value = (error as Refusal).message;
+    const { status, message } = error as Refusal;
+    needsFolder.value ||= status === 428;
+    outage.value = status === 428 && !collection.value ? "" : message;
   }
 }
 
@@ -28,7 +33,7 @@ export async function follow(): Promise<void> {
   if (!document.hidden || !collection.value) await refresh();
   const isBusy =
     !collection.value?.is_listed || (collection.value.waiting && !collection.value.is_paused);
-  setTimeout(follow, isBusy && !outage.value ? 300 : 1500);
+  setTimeout(follow, isBusy && !outage.value && !needsFolder.value ? 300 : 1500);
 }
 
 addEventListener("visibilitychange", () => document.hidden || refresh());

@@ -4,6 +4,7 @@ import { saveAll } from "../line/drafts";
 import { attempt } from "../notices";
 import { href } from "../routes";
 import { counted, modelName } from "../words";
+import { Pytorch, pytorch } from "./Pytorch";
 import { chooseModel } from "./Settings";
 
 const start = (self_train: boolean) =>
@@ -15,9 +16,10 @@ const start = (self_train: boolean) =>
 const cancel = () => attempt(() => ask(api.DELETE("/api/v1/teaching")).then(refresh));
 
 export function Teach({ collection }: { collection: Schema["Collection"] }) {
-  const { teaching, checked, unchecked, install, limits, models } = collection;
+  const { teaching, checked, unchecked, limits, models } = collection;
   const missing = limits.teaching_lines - checked;
   const isRunning = teaching.state === "running";
+  const isBusy = isRunning || pytorch.value?.state === "running";
   const hasPagesEnough = unchecked >= limits.self_training_lines;
   return (
     <main class="narrow">
@@ -27,6 +29,7 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
         to the earlier model.
       </p>
       {teaching.state === "failed" && <p class="problem">{teaching.message}</p>}
+      <Pytorch />
       <section class="card">
         <h2>From your corrections</h2>
         <p>
@@ -40,7 +43,7 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
             <button
               type="button"
               class="primary"
-              disabled={isRunning || missing > 0}
+              disabled={isBusy || missing > 0}
               onClick={() => start(false)}
             >
               Teach from {counted(checked, "checked line")}
@@ -62,7 +65,7 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
             <button
               type="button"
               class={missing > 0 ? "primary" : ""}
-              disabled={isRunning || !hasPagesEnough}
+              disabled={isBusy || !hasPagesEnough}
               onClick={() => start(true)}
             >
               Let it teach itself
@@ -76,12 +79,6 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
           </p>
         )}
       </section>
-      {install && (
-        <p class="warning">
-          It works as it is, but learns more with PyTorch. To add that, run <code>{install}</code>{" "}
-          and start hwr again.
-        </p>
-      )}
       {models
         .toReversed()
         .map(
