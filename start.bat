@@ -1,10 +1,13 @@
 @echo off
 rem A double click opens the workbench on Windows. A folder may be dropped on this file.
+setlocal
 set "python=py -3"
-%python% -c "" >nul 2>nul || set "python=python"
-%python% -c "" >nul 2>nul || goto missing
+%python% --version >nul 2>nul
+if errorlevel 1 set "python=python"
+%python% --version >nul 2>nul
+if errorlevel 1 goto missing
 %python% "%~dp0scripts\start.py" %*
-exit /b
+exit /b %errorlevel%
 
 :missing
 echo Install Python from https://www.python.org/downloads/ and start again.

@@ -13,6 +13,7 @@ from hwr.server.serving import Server
 from hwr.support.errors import InputError
 from tests.letters import LETTER, write_layout
 from tests.server.conftest import Client, until
+from tests.server.test_browser import desk  # noqa: F401
 
 
 @pytest.fixture
@@ -63,6 +64,21 @@ def test_a_folder_is_found_opened_changed_and_remembered(home, start):
     assert names(start().get("places").json()["recent"]) == ["Box 9 é", "Box 10"]
     (home / "Box 10").rename(home / "moved")
     assert names(client.get("places").json()["recent"]) == ["Box 9 é"]
+
+
+def test_the_workbench_asks_for_a_folder_and_can_change_it(home, start, desk):  # noqa: F811
+    desk.browser.get(start().url)
+    desk.click("Box 10")
+    desk.shows("It has 1 scan and 0 folders")
+    desk.click("Open this folder")
+    desk.click("Open another folder")
+    desk.one("[aria-label='Name of a new folder']").send_keys("Diary")
+    desk.wait(lambda: desk.one("[aria-label=Folder]").get_property("value"))
+    desk.click("Make it here")
+    desk.shows("Drop your pages here")
+    desk.click("Open another folder")
+    desk.click_first("xpath", "//button[bdi='Box 10']")
+    desk.wait(lambda: desk.browser.title == "Box 10 · hwr")
 
 
 def test_a_new_folder_is_made(home, start):
