@@ -42,6 +42,13 @@ class Entry:
         return self.facts.summary if self.facts else _BARE
 
     @property
+    def is_unsettled(self) -> bool:
+        """Whether a command could mistake its scan. Layouts of ours once had no digest."""
+        return self.is_misplaced or bool(
+            self.facts and self.facts.is_ours and not self.facts.scan_digest
+        )
+
+    @property
     def revision(self) -> str:
         return self.facts.content if self.facts else ""
 

@@ -78,14 +78,14 @@ class Store:
         for _ in range(_MOST_ATTEMPTS):
             old = self._load(entry.id)
             new, entry = change(old.page), old.entry
-            if new == old.page and not entry.is_misplaced:
+            if new == old.page and not entry.is_unsettled:
                 return Saved(old.entry, old.page, None)
             if saved := self._save(old, new, deed if new != old.page else None):
                 return saved
         raise ConflictError("The page is being changed elsewhere. Try again.")
 
     def settle(self, entry: Entry) -> Entry:
-        """Bring the layout of a scan that has moved to its side."""
+        """Make the layout say which scan is its own, and lie beside one that has moved."""
         return self.change(entry, lambda page: page).entry
 
     def settled_layout(self, entry: Entry) -> str:

@@ -4,6 +4,7 @@ What is due follows from the files, so it resumes after any interruption.
 """
 
 import logging
+import math
 import threading
 import time
 from collections import OrderedDict
@@ -107,10 +108,14 @@ class Worker:
                 self._recognizer, self._words = (settings.stamp, made), 0
             return self._recognizer[1]
 
-    def step(self) -> bool:
-        """Do the most urgent thing that is due, and return whether there was any."""
+    def step(self, is_quiet: bool = False) -> bool:
+        """Do the most urgent thing that is due, and return whether there was any.
+
+        Some of it waits for a pause in typing, unless `is_quiet` says that there is one.
+        """
         search, is_reading = self.search, not self.folder.settings.is_paused
-        quiet, is_listed = time.monotonic() - self._typed_at, self.catalogue.is_listed
+        quiet = math.inf if is_quiet else time.monotonic() - self._typed_at
+        is_listed = self.catalogue.is_listed
         with self.catalogue.lock:
             preferred = next((id_ for id_ in self._preferred if id_ in self.unread), None)
             # Until all files are listed, a scan that seems bare may have a layout elsewhere.
@@ -152,7 +157,7 @@ class Worker:
             is_outdated = any(name != settings.stamp for name, _ in summary.models)
             is_unread = summary.is_unread or (settings.is_rereading and is_outdated)
             answer = settings.answers.get(id_, summary.is_by_people)
-            is_unsettled = entry.is_misplaced or bool(
+            is_unsettled = entry.is_unsettled or bool(
                 summary.program and answer != summary.is_by_people
             )
         for queue, is_due in (self.unread, is_unread), (self._unsettled, is_unsettled):

@@ -45,7 +45,7 @@ class Workspace:
         self._run = uuid.uuid4().hex[:8]
 
     def start(self) -> None:
-        self._clear_leftovers()
+        self.clear_leftovers()
         self.worker.start()
         self.finetuning.resume()
 
@@ -53,7 +53,7 @@ class Workspace:
         self.finetuning.stop(forget=False)
         self.worker.stop()
 
-    def _clear_leftovers(self) -> None:
+    def clear_leftovers(self) -> None:
         """A run that was killed leaves halves of uploads, exports and its own files."""
         root, incoming = self.folder.root, self.folder.own("incoming")
         exports = [path.name for path in incoming.glob(".export-*")]

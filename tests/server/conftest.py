@@ -6,6 +6,7 @@ import pytest
 
 from hwr.server.serving import Server
 from tests.letters import write_scan
+from tests.server.office import Office
 
 
 def until(condition, seconds=180):
@@ -88,3 +89,8 @@ def client(folder, serve):
     """Of a folder with one scan."""
     write_scan(folder / "letter.png")
     return serve()
+
+
+@pytest.fixture
+def office(folder):
+    return Office(folder)

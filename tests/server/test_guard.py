@@ -1,6 +1,10 @@
+import errno
 import io
+import os
 import socket
 import zipfile
+from functools import partial
+from pathlib import Path
 
 import httpx
 import pytest
@@ -69,3 +73,54 @@ def test_a_folder_is_served_once(folder, serve):
     serve()
     with pytest.raises(InputError, match="another `hwr serve` has it open"):
         Server(folder, port=0)
+
+
+def test_a_browser_s_cookie_opens_nothing_but_the_workbench_s_own_files(serve):
+    client = serve()
+    with httpx.Client(trust_env=False, headers={"User-Agent": "Mozilla/5.0"}) as browser:
+        assert client.token not in browser.get(client.url).headers["Set-Cookie"]
+        script = browser.get(client.base_url.join("/workbench.js"))
+        assert script.headers["Content-Type"].startswith("text/javascript")
+        assert browser.get(client.base_url.join("collection")).status_code == 401
+
+
+def test_a_body_of_countless_values_is_refused_unparsed(serve):
+    lines = [{"baseline": [[]] * 9_000}] * 200
+    answer = serve().patch("pages/any", json={"version": "", "regions": [{"lines": lines}]})
+    assert answer.status_code == 413 and "values" in answer.json()["detail"]
+
+
+def test_a_drive_without_locks_is_still_served_once(folder, serve, monkeypatch):
+    fcntl = pytest.importorskip("fcntl")
+
+    def refuse(descriptor, operation, lock=fcntl.flock):
+        if any(os.path.samestat(os.fstat(descriptor), p.stat()) for p in folder.rglob("serving")):
+            raise OSError(errno.ENOLCK, "No locks available")
+        lock(descriptor, operation)
+
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    assert serve().get("collection").is_success
+    with pytest.raises(InputError, match="another `hwr serve` has it open"):
+        Server(folder, port=0)
+
+
+def test_no_scan_is_looked_for_outside_the_folder(office, monkeypatch):
+    outside, touched = write_scan(office.folder.parent / "scans" / "a.png").parent, []
+    for name, image in (
+        ("a.xml", "a.png"),
+        ("b.xml", "../scans/a.png"),
+        ("c.xml", outside / "a.png"),
+    ):
+        write(office.folder / name, page_xml(page_region(page_line()), image))
+
+    def spy(real, is_listing, path, *more, **options):
+        place = Path(os.path.normpath(str(getattr(path, "path", path))))
+        if place.is_relative_to(outside) or (is_listing and place == outside.parent):
+            touched.append(path)
+        return real(path, *more, **options)
+
+    for call in "stat", "lstat", "scandir", "listdir":
+        monkeypatch.setattr(os, call, partial(spy, getattr(os, call), "dir" in call))
+    office.work()
+    office.drop({"d.xml": (office.folder / "c.xml").read_bytes()})
+    assert touched == [] and len(office.get("collection")["strays"]) == 4
