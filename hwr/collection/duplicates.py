@@ -5,11 +5,13 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hwr.collection.checksum import has_checksum
 from hwr.document.page import Page
+from hwr.support.files import size_and_time
 
 if TYPE_CHECKING:
     from hwr.formats.xml.assembling import LayoutFile
@@ -31,7 +33,8 @@ def quietly() -> Iterator[None]:
 
 def repeated_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]) -> set[Path]:
     """Tools export a page as both PAGE and ALTO. Keep PAGE, which has the finer outlines, unless
-    the other says that a person has worked on it, or this is a mere reading of ours."""
+    the other says that a person has worked on it, or this is a mere reading of ours. Work in the
+    workbench's own file counts before a copy of it."""
     versions: dict[tuple[str, str], list[Path]] = {}
     for page in pages:
         if page.layout:
@@ -44,7 +47,7 @@ def repeated_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]) 
         paths.sort(
             key=lambda p: (
                 not files[p].is_worked_on,
-                has_checksum(p),
+                has_checksum(p) != files[p].is_worked_on,
                 len(p.parts),
                 files[p].format != "page",
             )
@@ -69,9 +72,13 @@ def superseded_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]
         for path in ours:
             # Layouts of other names may describe the two halves of a spread.
             others = [other for other in paths if other != path and other not in superseded]
-            sources = [other for other in others if other.stem == _NUMBER.sub("", path.stem)]
+            sources = [other for other in others if _is_named_after(path, other)]
+            if path in superseded:
+                continue
             if files[path].is_worked_on or not has_checksum(path):
                 superseded.update(source for source in sources if source not in ours)
+                for source in (source for source in sources if source in ours):
+                    superseded.add(min(path, source, key=partial(_standing, files)))
             elif sources or (others and scan.stem in (path.stem, _NUMBER.sub("", path.stem))):
                 superseded.add(path)
     if superseded:
@@ -79,6 +86,18 @@ def superseded_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]
             "%d layouts give way to another of their scan: %s", len(superseded), min(superseded)
         )
     return superseded
+
+
+def _is_named_after(result: Path, source: Path) -> bool:
+    """As `a-2.xml` and `box_a.xml` are after `box/a.xml`."""
+    stems = {result.stem, _NUMBER.sub("", result.stem)}
+    flattened = f"{source.parent.name}_{source.stem}"
+    return source.stem == _NUMBER.sub("", result.stem) or any(s.endswith(flattened) for s in stems)
+
+
+def _standing(files: Mapping[Path, "LayoutFile"], path: Path) -> tuple[bool, int]:
+    """Of two files of ours, the one with a person's work counts, and then the newer."""
+    return files[path].is_worked_on, (size_and_time(path) or (0, 0))[1]
 
 
 def earlier_stages(mets: Path, pages: Sequence[Page]) -> set[Path]:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from hwr.collection.choosing import chosen_pages
 from hwr.collection.describing import Describer
+from hwr.collection.checksum import has_checksum
 from hwr.collection.due import work_through
 from hwr.collection.inputs import read_collection
 from hwr.collection.journal import EarlierResults
@@ -111,7 +112,7 @@ class Driver:
             lambda name: ResultFolder(self.folder / name, self._format.suffix, fingerprint, began)
         )
         due = []
-        for subfolder, pages in self._by_subfolder(opened("")).items():
+        for subfolder, pages in self._by_subfolder(opened(""), bool(began)).items():
             due += (folder := opened(subfolder)).plan(pages, self.other_inputs)
             self.counts["kept"] += folder.done + len(folder.corrected)
             for path in folder.corrected:
@@ -127,15 +128,21 @@ class Driver:
     def _split(self, pages: list[Page]) -> list[Page]:
         return split_by_image(pages) if self._format.one_image else pages
 
-    def _by_subfolder(self, top: ResultFolder) -> dict[str, list[Page]]:
-        """A page whose result lies at the top from an earlier run keeps it there."""
-        if self._mirrored is None:
-            return {"": self.pages}
+    def _by_subfolder(self, top: ResultFolder, may_update: bool) -> dict[str, list[Page]]:
+        """A page whose result lies at the top from an earlier run keeps it there. A layout that
+        the workbench wrote inside the folder is brought up to date where it lies."""
+        places = [""] * len(self.pages)
+        if self._mirrored is not None:
+            both = mirrored_folders(self.pages, self._mirrored), top.has_named(self.pages)
+            places = ["" if is_named else place for place, is_named in zip(*both, strict=True)]
         found: dict[str, list[Page]] = {}
-        places = mirrored_folders(self.pages, self._mirrored), top.has_named(self.pages)
-        for page, subfolder, is_named in zip(self.pages, *places, strict=True):
-            filing = replace(page.filing, subfolder="" if is_named else subfolder)
-            found.setdefault(filing.subfolder, []).append(replace(page, filing=filing))
+        folder = self.folder.resolve()
+        for page, place in zip(self.pages, places, strict=True):
+            home = page.layout.parent.resolve() if page.layout and may_update else None
+            if page.layout and home and folder in home.parents and has_checksum(page.layout):
+                place = home.relative_to(folder).as_posix()
+            filed = replace(page, filing=replace(page.filing, subfolder=place)) if place else page
+            found.setdefault(place, []).append(filed)
         return found
 
     def _results(

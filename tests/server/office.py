@@ -7,6 +7,7 @@ import io
 import uuid
 import zipfile
 from dataclasses import replace
+from types import SimpleNamespace
 
 from fastapi.testclient import TestClient
 from PIL import Image
@@ -106,7 +107,8 @@ class Office:
     def restart(self):
         if old := getattr(self, "workspace", None):
             old.stop()
-        self.workspace = self._app.state.workspace = Workspace(self.folder)
+        self.workspace = Workspace(self.folder)
+        self._app.state.opener = SimpleNamespace(workspace=self.workspace)
         worker, scored = self.workspace.worker, self.scored
 
         class WithoutModel(type(worker)):
