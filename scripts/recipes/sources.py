@@ -236,9 +236,15 @@ HOOKER = Source(
 ALL_SOURCES = (*OPEN_SOURCES, IAM, PERAIRE, COPISTE, CREMMA_19, HOOKER)
 
 REGISTERS = Source(
-    "registers", "HTR-United/lectaurep-repertoires", _LECTAUREP, 0, "data/*random*/*.xml", test="."
+    "registers",
+    "HTR-United/lectaurep-repertoires",
+    _LECTAUREP,
+    0,
+    dev="MIC064(8[7-9]|9)|MIC0769[1-9]",
+    test="random",
+    unused=lambda path: "rigault" in path,
 )
-"""Only the line finder is tested on these."""
+"""The folds for finding lines and tables."""
 
 
 def named(name: str) -> Source:
