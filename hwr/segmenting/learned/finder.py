@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from hwr.document.grids import as_region
 from hwr.document.markup import Markup, Tag
 from hwr.document.page import Line, Page, Region
 from hwr.document.shapes import Points
@@ -17,6 +18,8 @@ from hwr.segmenting.learned.baselines import trace_baselines
 from hwr.segmenting.learned.network import LINE_HEIGHT, ZONE_STEP, ZONES, LayoutNetwork, Maps
 from hwr.segmenting.learned.order import Place, in_rows
 from hwr.segmenting.learned.regions import MARGIN, TABLE, Group, arrange
+from hwr.segmenting.tables.finding import Table
+from hwr.segmenting.tables.mending import ends_of, with_tables
 from hwr.support.arrays import Array
 
 _FIRST_PIXELS, _MOST_PIXELS = 300_000, 6_000_000
@@ -25,6 +28,9 @@ _TOLERANCES = (0.14, 0.25, np.inf)
 _PITCH, _RISE = 1.1, 0.2
 """In heights of a line: the pitch for its outline, and how far its middle is above its baseline."""
 _FAINTEST = 0.15
+_WIDEST_STRIP = 0.25
+"""Of the image's width, what a strip of the facing page may take."""
+_ALONG = np.linspace(0, 1, 7)[1:-1, None]
 _WITHOUT_TEXT = {"StampZone": "GraphicRegion", "GraphicZone": "ImageRegion"}
 
 
@@ -47,8 +53,7 @@ class LearnedFinder:
         for number, region in enumerate(regions, 1):
             outline = (np.array(region.polygon) / stretch).clip(-1e6, 1e6)
             cv2.fillPoly(owners, [outline.round().astype(np.int32)], number)
-        found = list(_lines(small, maps, owners if regions else None))
-        found = found if regions else _without_scraps(found, small.shape[1])
+        found, tables = _lines(small, maps, owners if regions else None, right_to_left)
         places = _places(found, maps, right_to_left)
 
         def points(array: Array) -> Points:
@@ -71,22 +76,21 @@ class LearnedFinder:
                 for number, region in enumerate(regions, 1)
             )
             return Page("", tuple(line for members in by_region for line in members))
-        groups = arrange([p for p in places if found[p.number].is_level and p.zone != "StampZone"])
+        level = [p for p in places if found[p.number].is_level]
+        groups = arrange(level, [table.numbers for table in tables])
         groups += [Group(MARGIN, [p]) for p in places if not found[p.number].is_level]
         made, ordered = [], []
-        for number, (zone, members, cells) in enumerate(groups, 1):
-            inside = []
-            for (row, column), cell in cells.items():
-                ordered += (own := lines(in_rows(cell), name := f"region{number}_{row}_{column}"))
-                inside.append(
-                    Region(Markup(name), _hull(own), cell={"rowIndex": row, "columnIndex": column})
-                )
-            own = lines(members, f"region{number}")
-            ordered += [] if cells else own
-            kind = "TableRegion" if zone == TABLE else "TextRegion"
-            made.append(
-                Region(Markup(f"region{number}", (Tag(zone),)), _hull(own), kind, tuple(inside))
-            )
+        for number, (zone, members, index) in enumerate(groups, 1):
+            markup = Markup(f"region{number}", (Tag(zone),))
+            own = lines(members, markup.name)
+            if index is None:
+                region = Region(markup, _hull(own))
+            else:
+                by_number = dict(zip((p.number for p in members), own, strict=True))
+                corners = (tables[index].corners + 0.5) * stretch - 0.5
+                region, own = as_region(tables[index].grid(markup, corners, by_number))
+            made.append(region)
+            ordered += own
         for zone, outline in _pictures(maps):
             markup = Markup(f"region{len(made) + 1}", (Tag(zone),))
             made.append(Region(markup, points(outline), _WITHOUT_TEXT[zone]))
@@ -126,13 +130,16 @@ def _at(image: Array, point: Array) -> Array:
     return image[y, x]
 
 
-def _lines(grey: Array, maps: Maps, owners: Array | None) -> Iterator[_Found]:
-    """Lines that run up or down the page are traced on a turned copy."""
+def _lines(
+    grey: Array, maps: Maps, owners: Array | None, right_to_left: bool
+) -> tuple[list[_Found], list[Table]]:
+    """Lines that run up or down the page are traced on a turned copy. The level ones come first."""
     darkness = network.darkness_levels(grey)[grey]
     ink = cv2.morphologyEx(darkness, cv2.MORPH_TOPHAT, np.ones((7, 7), np.uint8)).clip(0, 1)
     height, width = (network.LINE_STEP * side for side in maps.lines.shape[:2])
     padding = (0, height - len(ink)), (0, width - ink.shape[1])
-    tables = maps.zones[..., ZONES.index(TABLE)].repeat(2, axis=0).repeat(2, axis=1)
+    in_table = maps.zones[..., ZONES.index(TABLE)].repeat(2, axis=0).repeat(2, axis=1)
+    found, tables = [], list[Table]()
     for way, quarters in (network.LEVEL, 0), (network.UPWARDS, 1), (network.DOWNWARDS, 3):
         if maps.lines[..., way].max() < 0.6:
             continue
@@ -141,12 +148,18 @@ def _lines(grey: Array, maps: Maps, owners: Array | None) -> Iterator[_Found]:
             return np.ascontiguousarray(np.rot90(image, -quarters))
 
         own, ends = (turned(maps.lines[..., channel]) for channel in (way, network.ENDS))
-        traces = trace_baselines(own, ends, turned(tables))
+        traces = trace_baselines(own, ends, turned(in_table))
         traces = [t for t in traces if len(t.x) > (2.5 * LINE_HEIGHT if quarters else 1)]
         own_ink = turned(np.pad(ink, padding))
         traces = _without_show_through(traces, own_ink)
         if owners is not None:
             traces = list(_within_regions(traces, turned(np.pad(owners, padding))))
+        elif not quarters:
+            traces = _without_scraps(traces, ink)
+            traces = [t for t in traces if _zone(ends_of([t])[0], maps) != "StampZone"]
+            traces, tables = with_tables(
+                traces, darkness, own_ink, lambda ends: _zone(ends, maps) == TABLE, right_to_left
+            )
         sizes = turned(maps.size)
         logs = [_at(sizes, np.array([t.x.mean(), t.y.mean()]) / ZONE_STEP) for t in traces]
         heights = LINE_HEIGHT * np.exp(np.clip(logs, -0.4, 0.8))
@@ -158,7 +171,8 @@ def _lines(grey: Array, maps: Maps, owners: Array | None) -> Iterator[_Found]:
                 shapes = [np.column_stack([s[:, 1], height - 1 - s[:, 0]]) for s in shapes]
             elif quarters == 3:
                 shapes = [np.column_stack([width - 1 - s[:, 1], s[:, 0]]) for s in shapes]
-            yield _Found(shapes[0], shapes[1], not quarters)
+            found.append(_Found(shapes[0], shapes[1], not quarters))
+    return found, tables
 
 
 def _without_show_through(traces: list[Trace], ink: Array) -> list[Trace]:
@@ -168,21 +182,27 @@ def _without_show_through(traces: list[Trace], ink: Array) -> list[Trace]:
     return [trace for trace, strength in zip(traces, strengths, strict=True) if strength >= least]
 
 
-def _without_scraps(found: list[_Found], width: int) -> list[_Found]:
-    """Drop what the image's edge has cut from the facing page."""
-    spans = np.array([line.baseline[[0, -1], 0] for line in found]).reshape(-1, 2)
-    lengths = spans[:, 1] - spans[:, 0]
+def _without_scraps(traces: list[Trace], ink: Array) -> list[Trace]:
+    """Drop what the image's edge has cut from the facing page, with all that stands among it."""
+    lefts, rights = ends_of(traces)[..., 0].T
+    lengths, width = rights - lefts, ink.shape[1]
     if lengths.max(initial=0) < 8 * LINE_HEIGHT:
-        return found
-    left, right = np.median(spans[lengths > lengths.max() / 2], axis=0)
-    reach = 0.5 * LINE_HEIGHT
-    is_cut = ((spans[:, 0] < reach) & (spans[:, 1] < left)) | (
-        (spans[:, 1] > width - reach) & (spans[:, 0] > right)
-    )
-    is_scrap = is_cut & (lengths < 4 * LINE_HEIGHT)
-    return [
-        line for line, scrap in zip(found, is_scrap, strict=True) if not (scrap and line.is_level)
-    ]
+        return traces
+    is_long, is_scrap = lengths > lengths.max() / 2, np.zeros(len(traces), bool)
+    for near, far, end in (lefts, rights, 0), (width - rights, width - lefts, -1):
+        is_cut = (near < 0.5 * LINE_HEIGHT) & (far < np.median(near[is_long]))
+        rows = [round(trace.y[end]) for trace, cut in zip(traces, is_cut, strict=True) if cut]
+        touching = sum(ink[max(y - 7, 0) : y + 2, end].max(initial=0) > 0.2 for y in rows)
+        if len(rows) > 3 and touching < 0.3 * len(rows):  # A column of numbers, closely cropped.
+            continue
+        is_scrap |= is_cut & (lengths < 4 * LINE_HEIGHT)
+        # A wider strip has many lines that are cut, and a gap between them and the page.
+        strip = far[is_cut].max(initial=0)
+        is_among = near < strip
+        is_apart = far[is_among].max(initial=0) < near[~is_among].min(initial=width) - LINE_HEIGHT
+        if is_apart and strip < _WIDEST_STRIP * width and is_cut.sum() > max(3, is_among.sum() / 2):
+            is_scrap |= is_among
+    return [trace for trace, scrap in zip(traces, is_scrap, strict=True) if not scrap]
 
 
 def _within_regions(traces: Sequence[Trace], owners: Array) -> Iterator[Trace]:
@@ -205,13 +225,17 @@ def _places(found: Sequence[_Found], maps: Maps, right_to_left: bool) -> list[Pl
     slope = float(np.median(long[:, 1] / long[:, 0]))
     x, y = ends[..., 0] + slope * ends[..., 1], ends[..., 1] - slope * ends[..., 0]
     x = np.sort(-x if right_to_left else x, axis=1)
-    places = []
-    for number, line in enumerate(found):
-        along = (np.linspace(line.baseline[0], line.baseline[-1], 7)[1:-1] - (0, 3)) / ZONE_STEP
-        columns, rows = along.clip(0, np.subtract(maps.size.shape[::-1], 1)).astype(int).T
-        zone = ZONES[1 + maps.zones[rows, columns, 1:].sum(axis=0).argmax()]
-        places.append(Place(number, x[number, 0], x[number, 1], y[number].mean(), zone))
-    return places
+    return [
+        Place(n, x[n, 0], x[n, 1], y[n].mean(), _zone(line.baseline, maps))
+        for n, line in enumerate(found)
+    ]
+
+
+def _zone(baseline: Array, maps: Maps) -> str:
+    along = (baseline[0] + _ALONG * (baseline[-1] - baseline[0]) - (0, 3)) / ZONE_STEP
+    height, width = maps.size.shape
+    columns, rows = np.minimum(np.maximum(along, 0), (width - 1, height - 1)).astype(int).T
+    return ZONES[1 + int(maps.zones[rows, columns, 1:].sum(axis=0).argmax())]
 
 
 def _pictures(maps: Maps) -> Iterator[tuple[str, Array]]:

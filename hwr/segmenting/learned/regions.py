@@ -1,39 +1,43 @@
 """Grouping lines into typed regions, in reading order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from hwr.segmenting.learned.order import Place, clusters, columns, in_rows
-from hwr.segmenting.learned.tables import Cells, cells
+from hwr.segmenting.learned.order import Place, clusters, columns
 
 MAIN, MARGIN, TABLE = "MainZone", "MarginTextZone", "TableZone"
 _HEADS = ("RunningTitleZone", "NumberingZone")
-_LEAST_TABLE_LINES = 8
 
 
 class Group(NamedTuple):
     zone: str
     places: list[Place]
-    cells: Cells = {}  # noqa: RUF012
+    table: int | None = None
+    """Which of the page's tables it is."""
 
 
-def arrange(places: Sequence[Place]) -> list[Group]:
-    """Margins follow the text that they stand beside. All else is read in its place."""
-    tables = list(_tables(places))
+def arrange(places: Sequence[Place], members: Sequence[Sequence[int]]) -> list[Group]:
+    """Margins follow the text that they stand beside. All else is read in its place.
+
+    `members` has the numbers of each table's lines.
+    """
+    by_number = {place.number: place for place in places}
+    tables = [Group(TABLE, [by_number[n] for n in own], i) for i, own in enumerate(members)]
     taken = {place.number for table in tables for place in table.places}
     rest = [place for place in places if place.number not in taken]
     body = [place for place in rest if place.zone != MARGIN] + [p for t in tables for p in t.places]
     margins = [p for p in rest if p.zone == MARGIN and _is_beside(p, body)]
-    # A table takes part in the order as one line.
+    # A table takes part in the order as one line, and tables side by side are level.
+    reaches = [[f(p.level for p in table.places) for f in (min, max)] for table in tables]
     stand_ins = [
         Place(
             -1 - n,
             min(p.left for p in t.places),
             max(p.right for p in t.places),
-            t.places[0].level,
+            min(top for top, bottom in reaches if bottom >= reaches[n][0]),
             TABLE,
         )
         for n, t in enumerate(tables)
@@ -53,23 +57,6 @@ def arrange(places: Sequence[Place]) -> list[Group]:
 
 def _kind(place: Place) -> tuple[str, int]:
     return place.zone if place.zone in _HEADS else MAIN, min(place.number, 0)
-
-
-def _tables(places: Sequence[Place]) -> Iterator[Group]:
-    """A table takes in all that lies within its bounds, whatever the network took that for."""
-    marked = sorted((place for place in places if place.zone == TABLE), key=lambda p: p.level)
-    breaks = np.flatnonzero(np.diff([place.level for place in marked]) > 8) + 1
-    for start, stop in zip([0, *breaks], [*breaks, len(marked)], strict=True):
-        if len(part := marked[start:stop]) >= _LEAST_TABLE_LINES:
-            left, right = min(p.left for p in part), max(p.right for p in part)
-            top, bottom = part[0].level - 0.4, part[-1].level + 0.4
-            inside = [
-                p
-                for p in places
-                if top < p.level < bottom and left < (p.left + p.right) / 2 < right
-            ]
-            if 2 * len(part) > len(inside) and (found := cells(inside)):
-                yield Group(TABLE, [p for cell in found.values() for p in in_rows(cell)], found)
 
 
 def _is_beside(place: Place, body: Sequence[Place]) -> bool:

@@ -1,0 +1,1 @@
+"""Finding the rows and columns of tables, and fitting a form to a page."""

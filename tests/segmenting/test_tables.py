@@ -1,0 +1,130 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from hwr.document.forms import Column, Form
+from hwr.document.grids import grids_of, with_lines_in_cells
+from hwr.document.markup import Markup
+from hwr.document.page import Region
+from hwr.document.turning import turning
+from hwr.segmenting.finders import load_finder
+from hwr.segmenting.tables.pages import with_form, with_found_tables
+from tests.registers import WIDTHS, births, facing, form_of, render_register, tables_in
+from tests.rendering import render_page, sentences
+
+DEEDS = [
+    [str(n), kind, "\n".join(sentences(lines, n)), "\n" * (lines - 1) + "2.20"]
+    for n, (kind, lines) in enumerate([("Lease", 3), ("Will", 1), ("", 4), ("Sale", 2)] * 2, 41)
+]
+DEED_WIDTHS = (90, 150, 860, 130)
+
+
+def found(register):
+    return with_found_tables(register.page, register.image)
+
+
+@pytest.mark.parametrize("skew", [0, 2.5])
+@pytest.mark.parametrize("ruled", [True, False])
+def test_a_table_is_found_ruled_or_not(ruled, skew):
+    page = found(render_register(births(), ruled=ruled, skew=skew))
+    assert tables_in(page) == [births()]
+    assert [cell.text for cell in grids_of(page)[0].cells.values()][:3] == ["No", "Name", "Born"]
+
+
+def test_a_table_without_headings_loses_no_entry():
+    assert tables_in(found(render_register(births(), headings=()))) == [births()]
+
+
+def test_an_entry_takes_several_lines_and_keeps_its_empty_cells():
+    headings = ("No", "Deed", "Parties", "Fee")
+    register = render_register(DEEDS, DEED_WIDTHS, headings, skew=-1)
+    page, objection = with_form(*register[::-1], form_of(DEED_WIDTHS, headings), keep=False)
+    assert not objection
+    assert tables_in(page) == [[[cell.strip() for cell in row] for row in DEEDS]]
+
+
+def test_an_empty_column_keeps_its_place():
+    rows = [[number, "", *rest] for number, *rest in births()]
+    assert tables_in(found(render_register(rows, (120, 150, 400, 340), ()))) == [rows]
+
+
+def test_a_house_number_does_not_join_the_people_of_the_house():
+    rows = [[number * (n % 3 == 0), *rest] for n, (number, *rest) in enumerate(births())]
+    assert tables_in(found(render_register(rows))) == [rows]
+
+
+@pytest.mark.parametrize("count", [12, 4])
+def test_facing_pages_are_two_tables(count):
+    left, right = births(), births(count, 13)
+    spread = facing(render_register(left, skew=0.7), render_register(right, skew=-0.7))
+    assert tables_in(found(spread)) == [left, right]
+    assert tables_in(with_form(*spread[::-1], form_of(), keep=False)[0]) == [left, right]
+
+
+def test_rows_that_run_across_the_gutter_are_one_table():
+    more = [["a farmer of the parish", "7", "Dover", "3"]] * 12
+    spread = facing(
+        render_register(births(), headings=()), render_register(more, (430, 100, 230, 100), ())
+    )
+    [table] = tables_in(found(spread))
+    assert [[cell for cell in row if cell] for row in table] == [a + more[0] for a in births()]
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+@pytest.mark.parametrize(("shift", "skew", "scale"), [(140, 0, 1), (0, -3, 0.5), (60, 1.5, 1.4)])
+def test_a_form_follows_shift_skew_and_scale(ruled, shift, skew, scale):
+    rows = [[number, name, ""] for number, name, _ in births()]
+    register = render_register(rows, ruled=ruled, shift=shift, skew=skew, scale=scale)
+    page, objection = with_form(*register[::-1], form_of((126, 390, 345)), keep=False)
+    assert (tables_in(page), objection) == ([rows], "")
+    assert [column.name for column in grids_of(page)[0].columns] == ["No", "Name", "Born"]
+
+
+@pytest.mark.parametrize("quarters", [1, 2])
+def test_a_form_fits_a_turned_page(quarters):
+    image, page = render_register(births())
+    turned = np.rot90(image, -quarters)
+    page = replace(page.mapped(turning(quarters, page.size)), size=turned.shape[::-1])
+    assert tables_in(with_form(page, turned, form_of(), keep=False)[0]) == [births()]
+
+
+def test_a_form_says_that_it_does_not_fit_a_letter():
+    letter = render_register([[text] for text in sentences(10)], (sum(WIDTHS),), (), ruled=False)
+    page, objection = with_form(*letter[::-1], form_of(), keep=False)
+    assert page == letter.page and objection
+    assert found(letter) == letter.page
+
+
+def test_a_form_without_widths_takes_the_columns_that_are_found():
+    register = render_register(births())
+    form = Form((Column("a"), Column("b"), Column("c")))
+    assert tables_in(with_form(*register[::-1], form, keep=False)[0]) == [births()]
+    shorter = Form(form.columns[:2])
+    assert with_form(*register[::-1], shorter, False)[1] == "it has 3 columns, and the form 2"
+
+
+def test_a_line_outside_the_cells_joins_the_one_that_it_lies_in():
+    page = found(render_register(births(), skew=2))
+    lines = (replace(x, region="loose") if x.text.startswith("Dean") else x for x in page.lines)
+    loose = replace(page, lines=tuple(lines), regions=(*page.regions, Region(Markup("loose"))))
+    assert tables_in(loose) != [births()]
+    assert tables_in(with_lines_in_cells(loose)) == [births()]
+
+
+def test_the_finder_gives_each_cell_of_two_pages_one_line():
+    spread = facing(
+        render_register(births(), scale=0.6), render_register(births(12, 13), scale=0.6)
+    )
+    grids = grids_of(load_finder("learned")(spread.image, (), False))
+    assert [(grid.shape, grid.headings) for grid in grids] == [((13, 3), {0})] * 2
+    assert {len(cell.lines) for grid in grids for cell in grid.cells.values()} == {1}
+    assert grids[0].corners[0, 0, 0] < grids[1].corners[0, 0, 0]
+
+
+def test_a_strip_of_the_facing_page_is_no_text():
+    own, other = (render_page(sentences(9, seed)).image for seed in (1, 2))
+    image = np.hstack([other[:, 230:440], own])
+    cv2.line(image, (250, 0), (250, len(image)), 120, 3)
+    assert len(load_finder("learned")(image, (), False).lines) == 9
