@@ -20,6 +20,7 @@ from hwr.model.file import load_model
 from hwr.model.model import UNDETERMINED, Language, Model
 from hwr.recognition.cutting import BareImage, Cutter
 from hwr.recognition.reader import Reader
+from hwr.recognition.registers import RegisterCutter, RegisterReader
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike, Paths
 from hwr.support.text import normalize, visual_order
@@ -40,8 +41,8 @@ class Recognizer:
         exact: bool = False,
     ) -> None:
         """The commands, the index and the workbench use these parts, which are not public."""
-        self.reader, self.author = Reader(model), Author("read", name)
-        self.cutter = Cutter(layout, finder, model.optical, exact)
+        self.reader, self.author = RegisterReader(model), Author("read", name)
+        self.cutter = RegisterCutter(layout, finder, model.optical, exact)
 
     @classmethod
     def load(

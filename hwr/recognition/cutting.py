@@ -14,6 +14,7 @@ from hwr.recognition.extraction import cut_lines
 from hwr.recognition.fitting import upright, widened
 from hwr.recognition.legibility import CLEAR, MARGIN, POOR, legibility, sample
 from hwr.recognition.line_images import CutLine, CutPage
+from hwr.recognition.unruling import without_rules
 from hwr.segmenting.finders import Finder, find_turned, finder_path, load_finder
 from hwr.segmenting.single import is_single_line
 from hwr.support.arrays import Array
@@ -94,6 +95,8 @@ class Cutter:
         return self._cut(replace(page, regions=_joined(page, found), markup=markup), grey, lines)
 
     def _cut(self, page: Page, grey: Array, lines: list[Line], flipped: bool = False) -> CutPage:
+        if not self.exact:
+            grey, lines = without_rules(page, grey, lines)
         return cut_lines(page, grey, lines, flipped, reduce=not self.exact)
 
     @property
