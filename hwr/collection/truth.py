@@ -9,7 +9,7 @@ from hwr.collection.inputs import Collection, read_collection
 from hwr.document.markup import DOUBTFUL
 from hwr.document.page import Line, Page, walk
 from hwr.document.results import has_own_text
-from hwr.document.spans import is_unsure
+from hwr.document.spans import is_supplied, is_unsure
 from hwr.support.files import Paths
 
 log = logging.getLogger(__name__)
@@ -60,6 +60,8 @@ def as_truth(pages: Sequence[Page], trust: Trust) -> list[Page]:
 def _objection(line: Line, trust: Trust) -> str:
     if not line.is_by_person and not trust.model_text:
         return "as uncorrected recognition (--use-model-text takes them)"
+    if is_supplied(line):
+        return "as supplied by an editor"
     if is_unsure(line) and not trust.unclear:
         return "as marked unclear or gap (--use-unclear takes them)"
     return f"as marked {DOUBTFUL}" if line.doubtful and not trust.doubtful else ""

@@ -11,6 +11,7 @@ from hwr.document.custom import Group
 from hwr.document.page import Line
 
 UNSURE = ("unclear", "gap")
+SUPPLIED = "supplied"
 
 
 class Span(NamedTuple):
@@ -31,6 +32,12 @@ def spans_of(line: Line) -> list[Span]:
 def is_unsure(line: Line) -> bool:
     """Whether its transcriber marked part of it as unclear, or as left out."""
     return bool(custom.named(line.markup.custom, *UNSURE))
+
+
+def is_supplied(line: Line) -> bool:
+    """Whether all its text is an editor's, and not what the ink says."""
+    spans = spans_of(line) if SUPPLIED in line.markup.custom else ()
+    return any(s[:3] == (SUPPLIED, 0, len(line.text or "")) for s in spans)
 
 
 def with_spans(line: Line, spans: Iterable[Span]) -> Line:
