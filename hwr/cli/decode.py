@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="a file, or a folder/ for a file a page, which can resume (default: standard output)",
     )
+    add("--form", metavar="FILE", help="a register's columns and their kinds, for its records")
     add("--replace-text", action="store_true", help="replace people's text too, not only a model's")
     add_text_options(parser)
     add_mirror(parser)
@@ -47,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from hwr.collection.recognizer import Recognizer, adjusted_model
-    from hwr.drivers.decode import decode_page
+    from hwr.drivers.decode import decode_page, use_form
     from hwr.drivers.driver import Driver, names_a_folder
     from hwr.exporting.writers import FORMATS, implied_format
     from hwr.formats.options import ExportOptions
@@ -62,7 +63,8 @@ def run(options: argparse.Namespace) -> int:
     recognizer = Recognizer(adjusted, model.name, options.layout, options.finder, name == "html")
     driver = Driver(options.inputs, options.output, FORMATS[name], options.mirror)
     files = [model, *(Path(file) for file in lists if file)]
-    driver.other_inputs += files
+    use_form(recognizer, options.form, FORMATS[name], driver.pages, options.add_words)
+    driver.other_inputs += [*files, *[Path(options.form or "")] * bool(options.form)]
     driver.may_update_inputs = not (options.replace_text or options.without)
     export = ExportOptions(
         driver.folder.absolute(), options.paragraphs, options.scans, options.headings

@@ -10,7 +10,29 @@ from hwr.document.results import as_read, merged
 from hwr.drivers.driver import Rendered
 from hwr.exporting.writers import Format
 from hwr.formats.options import ExportOptions
+from hwr.kinds.verdicts import typed_names, with_names
+from hwr.language.wordlists import read_word_list
 from hwr.recognition.cutting import Cutter
+from hwr.support.files import PathLike
+
+
+def use_form(
+    recognizer: Recognizer,
+    path: PathLike | None,
+    format_: Format,
+    pages: Sequence[Page],
+    words: PathLike | None,
+) -> None:
+    """Columns of names also know the names that people typed on `pages`, and the listed `words`."""
+    form = None
+    if path:
+        from hwr.formats.form_file import read_form  # pydantic loads slowly.
+
+        form = with_names(
+            read_form(path), typed_names(pages), read_word_list(words) if words else ()
+        )
+        recognizer.reader.entries = {column.name: column.entries for column in form.columns}
+    recognizer.cutter = recognizer.cutter.for_records(form, format_.suffix in (".csv", ".xlsx"))
 
 
 def decode_page(

@@ -24,7 +24,11 @@ class ResultFile:
         self._path, self._format = path, format_
         # Moving a file into place would destroy a device or a pipe.
         self._is_stream = path is None or (path.exists() and not path.is_file())
-        if path is None and format_.suffix in (".pdf", ".docx", ".zip") and sys.stdout.isatty():
+        if (
+            path is None
+            and format_.suffix in (".pdf", ".docx", ".xlsx", ".zip")
+            and sys.stdout.isatty()
+        ):
             raise InputError(f"a {format_.suffix} file cannot be shown here; name a file with -o")
 
     def check(self, pages: Sequence[Page], other_inputs: Sequence[Path]) -> None:

@@ -68,7 +68,8 @@ FORMATS = {
     "tsv": Format(".tsv", "formats.tsv", text_only=True, is_readout=True),
     "text": Format(".txt", "formats.plain_text", text_only=True, is_readout=True),
     "json": Format(".jsonl", "formats.json_lines", needs_boxes=True, is_readout=True),
-    "csv": Format(".csv", "formats.spreadsheet", assembler="assemble"),
+    "csv": Format(".csv", "exporting.comma_separated", assembler="assemble"),
+    "xlsx": Format(".xlsx", "exporting.workbook", assembler="assemble"),
     "docx": Format(".docx", "formats.docx.writing", assembler="assemble"),
     "tei": Format(".tei.xml", "formats.tei.writing", assembler="assemble"),
     "page": Format(".xml", "formats.page_xml.writing", True, joinable=False),
@@ -90,7 +91,7 @@ _NOT_WRITTEN = {
     ".xml": "say which XML, with --format page, alto or tei",
     ".zip": "say which program it is for, with `hwr export --for escriptorium` or `transkribus`",
     **dict.fromkeys([".doc", ".odt", ".rtf"], "that format is not written; name it .docx"),
-    **dict.fromkeys([".xls", ".xlsx", ".ods"], "that format is not written; name it .csv"),
+    **dict.fromkeys([".xls", ".ods"], "that format is not written; name it .xlsx"),
 }
 
 

@@ -14,6 +14,7 @@ from hwr.document.tags import CONTINUED, STYLES
 _UNSET = ("false", "0", "0.0")
 _ZIPS = ("escriptorium", "transkribus")
 _LAYOUTS = ("page", "alto", "mets", *_ZIPS)
+_SHEETS = ("csv", "xlsx")
 _PLAIN = ("text", "tsv", "pdf", "html")
 
 
@@ -74,17 +75,17 @@ def _is_nested(region: Region) -> bool:
 
 _LOSSES = {
     "tags and styles": _Loss(
-        (*_PLAIN, "csv", "hocr", "json", "iiif"), lambda page: any(map(spans_of, page.lines))
+        (*_PLAIN, *_SHEETS, "hocr", "json", "iiif"), lambda page: any(map(spans_of, page.lines))
     ),
     "tables' rows and columns": _Loss(
         (*_PLAIN, "json", "hocr", "escriptorium", "iiif"),
         lambda page: any(region.cell for region in walk(page.regions)),
     ),
     "comments": _Loss(
-        (*_PLAIN, "csv", "json", "hocr", "iiif"),
+        (*_PLAIN, *_SHEETS, "json", "hocr", "iiif"),
         lambda page: any("comments" in markup.attributes for markup in _markups(page)),
     ),
-    "languages": _Loss((*_PLAIN, "csv"), _has_languages),
+    "languages": _Loss((*_PLAIN, *_SHEETS), _has_languages),
     "fonts and colours": _Loss(("tei", "docx", "site"), _has_fonts),
     "documents' fields": _Loss(("page", "alto", *_ZIPS), lambda page: page.filing.document.fields),
     "words' outlines": _Loss(_ZIPS, _has_words),

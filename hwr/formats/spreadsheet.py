@@ -4,6 +4,7 @@ import codecs
 import csv
 import json
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
@@ -39,13 +40,18 @@ def assemble(parts: Iterable[bytes], stream: BinaryIO) -> None:
             width = max([width, *map(len, rows)])
             spool.write(part + b"\n")
         spool.seek(0)
-        # Without the byte order mark, Excel takes UTF-8 for the system's old encoding.
-        table = csv.writer(codecs.getwriter("utf-8-sig")(stream, "replace"))
         further = (f"column {n}" for n in range(2, width - len(headings) + 2))
-        table.writerow([*headings, *further])
-        for row in (row for part in spool for row in json.loads(part)[1:]):
-            cells = (f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell for cell in row)
-            table.writerow([*cells, *[""] * (width - len(row))])
+        body = (row for part in spool for row in json.loads(part)[1:])
+        write_rows([*headings, *further], body, stream)
+
+
+def write_rows(headings: Sequence[str], rows: Iterable[Sequence[str]], stream: BinaryIO) -> None:
+    """Short rows are filled up, and no cell is a formula."""
+    # Without the byte order mark, Excel takes UTF-8 for the system's old encoding.
+    table = csv.writer(codecs.getwriter("utf-8-sig")(stream, "replace"))
+    for row in chain([headings], rows):
+        cells = (f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell for cell in row)
+        table.writerow([*cells, *[""] * (len(headings) - len(row))])
 
 
 def _row(page: Page, lines: Sequence[Line], kind: str) -> list[str]:

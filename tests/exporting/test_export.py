@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import docx
+import openpyxl
 import pypdfium2
 import pytest
 from lxml import etree
@@ -58,6 +59,8 @@ def test_a_correction_reaches_every_format_with_no_search(corrected, tmp_path, m
     assert hwr.export(corrected, path, format=name) == hwr.ExportResult(1, 4, 0, ())
     if name == "docx":
         text = " ".join(paragraph.text for paragraph in docx.Document(path).paragraphs)
+    elif name == "xlsx":
+        text = str(list(openpyxl.load_workbook(path).active.values))
     elif name == "pdf":
         text = pypdfium2.PdfDocument(path)[0].get_textpage().get_text_range()
     else:
@@ -142,7 +145,7 @@ def test_types_of_region_can_be_left_out(tmp_path):
     assert (tmp_path / "t.txt").read_text() == "text\n"
 
 
-@pytest.mark.parametrize(("name", "advice"), [("t.xlsx", "name it .csv"), ("t.xml", "which XML")])
+@pytest.mark.parametrize(("name", "advice"), [("t.ods", "name it .xlsx"), ("t.xml", "which XML")])
 def test_a_name_never_gets_another_format(corrected, tmp_path, name, advice):
     with pytest.raises(hwr.InputError, match=advice):
         hwr.export(corrected, tmp_path / name)
