@@ -40,3 +40,13 @@ def browser(chromium, downloads):
     yield chromium
     chromium.execute_script("localStorage.clear()")
     assert [entry for entry in chromium.get_log("browser") if entry["level"] == "SEVERE"] == []
+
+
+@pytest.fixture
+def asking(tmp_path_factory, monkeypatch):
+    """No pauses, a key of its own, and none of the answers that the user has kept."""
+    folder = tmp_path_factory.mktemp("answers")
+    monkeypatch.setattr("hwr.asking.answers.answers_folder", lambda: folder)
+    monkeypatch.setattr("hwr.asking.chat.PAUSES", (0, 0, 0))
+    monkeypatch.setenv("HWR_READER_KEY", "sk-secret")
+    return folder

@@ -3,23 +3,21 @@
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 from hwr.aligning import forced_alignment
-from hwr.aligning.dividing import Piece, divide
-from hwr.aligning.matching import Matcher, forgiving
+from hwr.aligning.matching import Matcher
+from hwr.aligning.page_sharing import share_page
+from hwr.aligning.scored_page import Ink, ScoredPage
+from hwr.aligning.sharing import text_of
 from hwr.aligning.transcripts import Transcripts, find_transcripts
 from hwr.collection.inputs import read_collection
 from hwr.collection.running import Failure, map_pages
-from hwr.document.page import Line, Page
+from hwr.document.page import Page
 from hwr.document.results import RecognizedLine, RecognizedPage
 from hwr.document.transcription import Transcription
 from hwr.model.file import load_model
 from hwr.model.model import Model
 from hwr.recognition.cutting import BareImage, Cutter
-from hwr.recognition.frame_scores import ScoredLine, score_lines
-from hwr.support.arrays import Array
-from hwr.support.errors import InputError
 from hwr.support.files import PathLike, Paths
 
 
@@ -71,65 +69,40 @@ def align(
 
 class Aligner:
     def __init__(self, model: Model, transcripts: Transcripts, cutter: Cutter) -> None:
-        self._optical, self._prior_scale = model.optical, model.first_language.settings.prior_scale
-        self._matcher = Matcher(model.optical.topology)
-        self._transcripts, self._cutter = transcripts, cutter
+        self._model, self._transcripts, self._cutter = model, transcripts, cutter
+        self.matcher = Matcher(model.optical.topology)
 
     def align_page(self, page: Page) -> AlignedPage:
-        if page.id in self._transcripts.problems:
-            raise InputError(self._transcripts.problems[page.id])
-        cut, transcript = self._cutter.cut_page(page), self._transcripts.texts.get(page.id)
-        lines = [
-            (line, scored and scored._replace(scores=self._forgiving(scored.scores)))
-            for line, scored in score_lines(self._optical, cut)
-        ]
-        unplaced: tuple[str, ...] = ()
+        transcript, scored = self._transcripts.of(page), self.score(page)
         if transcript is None:
-            placed = [self._place(line, scored, line.text or "") for line, scored in lines]
-        else:
-            placed, unplaced = self._share_out(transcript.split(), lines)
-        problems, warnings = tuple(cut.problems), tuple(cut.warnings)
-        return AlignedPage(cut.page, tuple(placed), cut.size, problems, unplaced, warnings=warnings)
+            placed = [self.place(ink, ink.line.text or "") for ink in scored.lines]
+            return aligned_page(scored, scored.cut.page, placed, ())
+        page, lines, shares = share_page(self.matcher, scored, transcript)
+        placed = [
+            self.place(ink, text_of(self.matcher, pieces, ink.forgiving))
+            for ink, pieces in zip(lines, shares.lines, strict=True)
+        ]
+        return aligned_page(scored, page, placed, shares.unplaced)
 
-    def _forgiving(self, scores: Array) -> Array:
-        return forgiving(self._optical.emissions.without_prior(scores, self._prior_scale))
+    def score(self, page: Page) -> ScoredPage:
+        return ScoredPage(page, self._cutter, self._model)
 
-    def _share_out(
-        self, words: Sequence[str], lines: Sequence[tuple[Line, ScoredLine | None]]
-    ) -> tuple[list[RecognizedLine], tuple[str, ...]]:
-        written = [scored.scores for _, scored in lines if scored]
-        shares = iter(divide(self._matcher, words, written) if words else [[] for _ in written])
-        placed, found = [], set[int]()
-        for line, scored in lines:
-            pieces = next(shares) if scored else []
-            found.update(piece.word for piece in pieces)
-            text = self._with_hyphens(pieces, scored.scores) if scored and pieces else ""
-            placed.append(self._place(line, scored, text))
-        runs = groupby(range(len(words)), found.__contains__)
-        return placed, tuple(" ".join(words[i] for i in run) for seen, run in runs if not seen)
-
-    def _with_hyphens(self, pieces: Sequence[Piece], scores: Array) -> str:
-        """The line's text, with a hyphen beside a broken word where the ink shows one."""
-        text = " ".join(piece.text for piece in pieces)
-        for is_whole, form in (pieces[-1].ends, "{}-"), (pieces[0].begins, "-{}"):
-            hyphenated = form.format(text)
-            if not is_whole and hyphenated.count("--") == text.count("--"):
-                plain, marked = (
-                    forced_alignment.place(self._matcher, t, scores) for t in (text, hyphenated)
-                )
-                if plain and marked and marked.score > plain.score:
-                    text = hyphenated
-        return text
-
-    def _place(self, line: Line, scored: ScoredLine | None, text: str) -> RecognizedLine:
-        placement = (
-            forced_alignment.place(self._matcher, text, scored.scores) if text and scored else None
-        )
+    def place(self, ink: Ink, text: str) -> RecognizedLine:
+        line, scored, scores = ink
+        placement = forced_alignment.place(self.matcher, text, scores) if text and scored else None
         if scored is None or placement is None:
             line = replace(line, text=text or None, doubtful=bool(text))
             return RecognizedLine(line, Transcription(text, confidence=0.0 if text else 1.0))
-        step = self._optical.emissions.columns_per_frame
+        step = self._model.optical.emissions.columns_per_frame
         line = replace(line, text=text, doubtful=forced_alignment.is_doubtful(placement, step))
         return RecognizedLine(
             line, forced_alignment.transcription(text, placement, scored.prepared, step)
         )
+
+
+def aligned_page(
+    scored: ScoredPage, page: Page, lines: Sequence[RecognizedLine], unplaced: Sequence[str]
+) -> AlignedPage:
+    cut = scored.cut
+    problems, warnings = tuple(cut.problems), tuple(cut.warnings)
+    return AlignedPage(page, tuple(lines), cut.size, problems, tuple(unplaced), warnings=warnings)

@@ -2,10 +2,12 @@
 
 The transcript is one chain of states. Each line takes it up at a *cut*, where the line before left
 off. A cut lies at a space or, at a cost, between two letters. A path may also pass over a line,
-leave words out, and spend ink that has no text in a space.
+leave words out, and spend ink that has no text in a space. Where the transcript has line breaks
+of its own, any other cut costs a little.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +26,8 @@ _UNTRANSCRIBED = 0.75
 _OMITTED_WORD = 1.0
 _OMITTED_LETTER = 0.5
 _BREAK = 3.0
+_OTHER_CUT = 2.0
+"""A cut where the transcript has no line break, if it has any."""
 
 
 class Piece(NamedTuple):
@@ -44,8 +48,19 @@ class _Text(NamedTuple):
     """The cost of leaving out each word."""
 
 
-def divide(matcher: Matcher, words: Sequence[str], lines: Sequence[Array]) -> list[list[Piece]]:
-    """Return what each line holds. `lines` are forgiving scores, float32[frames, states]."""
+def divide(
+    matcher: Matcher,
+    words: Sequence[str],
+    lines: Sequence[Array],
+    starts: Collection[int] = (),
+    unbroken: Collection[int] = (),
+    luck: Sequence[float] = (),
+) -> list[list[Piece]]:
+    """Return what each line holds. `lines` are forgiving scores, float32[frames, states].
+
+    `starts` are the words that begin a line of the transcript. `unbroken` ones stay whole.
+    `luck` is what any text would gain on each line, and is gained by passing over it too.
+    """
     letters = graphemes(" ".join(words))
     mirrored = is_right_to_left(" ".join(words))
     text, letter_at = _chain(matcher, words, mirrored)
@@ -53,17 +68,21 @@ def divide(matcher: Matcher, words: Sequence[str], lines: Sequence[Array]) -> li
     cut_cost = np.full(len(text.states), np.inf, np.float32)
     cut_cost[letter_at] = _BREAK * FLOOR
     cut_cost[text.gaps + 1 - (text.gaps == text.gaps[-1])] = np.inf
+    for word in unbroken:
+        cut_cost[text.gaps[word] : text.gaps[word + 1]] = np.inf
     cut_cost[text.gaps] = 0
+    cut_cost += _OTHER_CUT * FLOOR * bool(starts)
+    cut_cost[text.gaps[[*starts, -1]]] = 0
 
     # arrivals[i][j] is the best score of the first i lines if they end at cut j.
     arrivals = [np.full(len(text.states), -np.inf, np.float32)]
     arrivals[0][0] = 0
     is_read = []
-    for scores in lines:
+    for scores, by_luck in zip_longest(lines, luck, fillvalue=0):
         entry = _with_omissions(arrivals[-1], text)
         read = np.roll(_trellis(_gains(scores), text, entry).max(axis=0)[2:], 1) - cut_cost
         read[0] = -np.inf
-        passed = entry + _gain_of_passing(scores)
+        passed = entry + _gain_of_passing(scores) + by_luck
         arrivals.append(np.maximum(read, passed))
         is_read.append(read > passed)
 
@@ -77,6 +96,20 @@ def divide(matcher: Matcher, words: Sequence[str], lines: Sequence[Array]) -> li
             pieces[index] = _pieces(letters, np.flatnonzero(np.isin(letter_at, path)).tolist())
             cut = int(path[-1])
     return pieces
+
+
+def spot(matcher: Matcher, words: Sequence[str], scores: Array) -> tuple[float, range]:
+    """The run of words that suits one line best, and what it gains over leaving the line unread."""
+    mirrored = is_right_to_left(" ".join(words))
+    text, _ = _chain(matcher, words, mirrored)
+    entry = np.full(len(text.states), -np.inf, np.float32)
+    entry[text.gaps] = 0
+    best = _trellis(_gains(scores[::-1] if mirrored else scores), text, entry)
+    ends = best.max(axis=0)[2:][text.gaps]
+    stop = int(ends.argmax())
+    start = _trace(best, text, entry[: text.gaps[stop] + 1])[-1]
+    gain = float(ends[stop]) - _gain_of_passing(scores)
+    return gain, range(int(np.searchsorted(text.gaps, start)), stop)
 
 
 def _chain(matcher: Matcher, words: Sequence[str], mirrored: bool) -> tuple[_Text, Array]:

@@ -46,22 +46,31 @@ def is_doubtful(placement: Placement, step: int) -> bool:
     return bool(placement.fit.mean() < _LEAST_FIT or worst < _LEAST_FIT_OF_STRETCH)
 
 
+def word_frames(text: str, placement: Placement) -> list[tuple[int, int]]:
+    """Each word's first frame, and the one after its last."""
+    order = visual_indexes(text)
+    places = (order[before + 1 : after] for before, after in pairwise(_spaces(graphemes(text))))
+    return [tuple(placement.bounds[[min(own), max(own) + 1]].tolist()) for own in places]
+
+
+def _spaces(letters: Sequence[str]) -> list[int]:
+    return [-1, *(i for i, letter in enumerate(letters) if letter == " "), len(letters)]
+
+
 def transcription(text: str, placement: Placement, line: PreparedLine, step: int) -> Transcription:
     """`step` is the number of columns in a frame."""
     letters, order = graphemes(text), visual_indexes(text)
     is_space = [letters[index] == " " for index in np.argsort(order)]
     columns = _columns(step * placement.bounds, is_space, line.normalized.ink)
     boxes = line.boxes(list(pairwise(columns)))
-    spaces = [-1, *(i for i, letter in enumerate(letters) if letter == " "), len(letters)]
-    words = []
-    for before, after in pairwise(spaces):
+    words, frames = [], word_frames(text, placement)
+    for (before, after), (start, stop) in zip(pairwise(_spaces(letters)), frames, strict=True):
         places = order[before + 1 : after]
         characters = tuple(
             Character(letter, boxes[at])
             for letter, at in zip(letters[before + 1 : after], places, strict=True)
         )
         left, top, right, bottom = zip(*(character.box for character in characters), strict=True)
-        start, stop = placement.bounds[[min(places), max(places) + 1]].tolist()
         words.append(
             Word(
                 "".join(letters[before + 1 : after]),

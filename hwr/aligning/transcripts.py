@@ -25,9 +25,19 @@ class Transcripts(NamedTuple):
     problems: dict[str, str]
     files: list[Path]
 
+    def of(self, page: Page) -> str | None:
+        if page.id in self.problems:
+            raise InputError(self.problems[page.id])
+        return self.texts.get(page.id)
 
-def find_transcripts(pages: Sequence[Page], text: PathLike | None) -> Transcripts:
-    """`text` is a file or a folder; without it, a transcript lies beside its page."""
+
+def find_transcripts(
+    pages: Sequence[Page], text: PathLike | None, by_model: bool = False
+) -> Transcripts:
+    """`text` is a file or a folder; without it, a transcript lies beside its page.
+
+    A model's transcripts are left as they are, and may be empty or endless.
+    """
     source = None if text is None else Path(text)
     if source is not None and not source.exists():
         raise InputError(f"{text}: no such file or folder")
@@ -38,18 +48,19 @@ def find_transcripts(pages: Sequence[Page], text: PathLike | None) -> Transcript
         if path := source if is_named else _named_after(page, source, folders):
             readers[path].append(page)
         elif (
-            not source
+            not (source or by_model)
             and not any(x.is_by_person for x in page.lines)
             and (own := _of_regions(page))
         ):
             transcripts[page.id] = own
-        elif source or not any(line.text for line in page.lines):
+        elif source or by_model or not any(line.text for line in page.lines):
             advice = "name one with --text, or save it under the page's name with .txt"
             problems[page.id] = f"{page.id}: has no transcript; {advice}"
     for path, group in readers.items():
         ids = [page.id for page in group]
         try:
-            transcripts.update(zip(ids, _read(path, len(group)), strict=True))
+            parts = _parts(path, len(group))
+            transcripts.update(zip(ids, parts if by_model else _tidy(path, parts), strict=True))
         except InputError as error:
             if path == source:
                 raise
@@ -59,7 +70,7 @@ def find_transcripts(pages: Sequence[Page], text: PathLike | None) -> Transcript
 
 def _of_regions(page: Page) -> str:
     texts = (r.text for r in walk(page.regions) if not r.regions and has_own_text(page, r))
-    text = normalize(" ".join(texts))
+    text = in_lines("\n".join(texts))
     return text if len(text) <= MAX_PAGE_LENGTH else ""
 
 
@@ -71,7 +82,7 @@ def _named_after(page: Page, folder: Path | None, folders: Folders) -> Path | No
     return next(filter(None, found), None)
 
 
-def _read(path: Path, count: int) -> list[str]:
+def _parts(path: Path, count: int) -> list[str]:
     text = read_text(path, _MAX_BYTES)
     parts = text.split("\f") if count > 1 else [text]
     if len(parts) == count + 1 and not parts[-1].strip():
@@ -81,8 +92,18 @@ def _read(path: Path, count: int) -> list[str]:
             f"{path}: is the transcript of {count} pages, but holds {len(parts)}; part the pages "
             "with form feeds, or give each page a file of its own name"
         )
+    return parts
+
+
+def in_lines(text: str) -> str:
+    """Normalised, but with its line breaks."""
     # Soft hyphens mark where the edition broke a word, and leave no ink.
-    parts = [normalize(part.replace("\xad\n", "").replace("\xad", "")) for part in parts]
+    lines = "\n".join(text.splitlines()).replace("\xad\n", "").replace("\xad", "").split("\n")
+    return "\n".join(filter(None, map(normalize, lines)))
+
+
+def _tidy(path: Path, parts: list[str]) -> list[str]:
+    parts = list(map(in_lines, parts))
     if not any(parts):
         raise InputError(f"{path}: holds no text")
     if max(map(len, parts)) > MAX_PAGE_LENGTH:

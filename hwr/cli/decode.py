@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
+from hwr.cli import readers
 from hwr.cli.options import add_mirror, add_reading, add_text_options, positive_integer
 from hwr.support.files import file_digest
 from hwr.support.progress import on_progress
@@ -44,6 +45,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--lexicon", metavar="WORDS", help="read only these words, and punctuation")
     add("--add-words", metavar="WORDS", help="add names or other words to the vocabulary")
     add("--beam", type=float, metavar="B", help="the width of the search; wider is slower")
+    readers.add_reader(parser).add_argument(
+        "--reader-below",
+        type=readers.confidence,
+        metavar="C",
+        help="ask only about pages that hwr reads with a mean confidence below C, such as 0.8",
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -80,6 +87,10 @@ def run(options: argparse.Namespace) -> int:
         choices,
     )
     settings += ("headings",) * options.headings
+    if asked := readers.asked(options, options.reader_below):
+        readers.get_consent(asked, driver.pages, options.send_scans)
+        work = readers.checking(recognizer, asked, FORMATS[name], export, *choices[1:])
+        settings += asked.answers.address, asked.below
     fingerprint = repr(
         (*map(file_digest, files), *map(bool, lists), recognizer.cutter.fingerprint, settings)
     )
@@ -88,6 +99,8 @@ def run(options: argparse.Namespace) -> int:
         driver.run("Decoding", work, fingerprint, jobs=options.jobs, scheduler=options.scheduler)
     if driver.path or driver.counts["pages"] > 1 or driver.problems:
         log.info("%s", _summary(driver.counts, len(driver.problems)))
+    if asked and driver.counts["pages"]:
+        log.info("%s", readers.summary(driver.counts, asked.name))
     return driver.exit_status
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 
+from hwr.cli import readers
 from hwr.cli.options import (
     add_choice,
     add_finder,
@@ -58,6 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--alignments", metavar="FILE", help="also write each line's HMM states, as JSON lines")
     add_jobs(parser)
+    readers.add_learning(parser)
 
     add = parser.add_argument_group("seldom needed").add_argument
     add("--epochs", type=positive_integer, metavar="N", help="default: by the amount of data")
@@ -95,9 +97,20 @@ def run(options: argparse.Namespace) -> int:
         options.data = chosen_files(options.data, options.documents, options.dates)
     if options.task == "layout":
         return _train_finder(options)
-    own = ("run", "map", "task", "documents", "dates")
+    own = (
+        "run",
+        "map",
+        "task",
+        "documents",
+        "dates",
+        "send_scans",
+        "reader_pages",
+        *readers.LEARNING,
+    )
     arguments = {name: value for name, value in vars(options).items() if name not in own}
-    result = train(**arguments, marks=options.map and MarkRules.parse(options.map).replacements)
+    arguments["marks"] = options.map and MarkRules.parse(options.map).replacements
+    has_reader = any(getattr(options, name) for name in readers.LEARNING)
+    result = readers.learn(options, arguments) if has_reader else train(**arguments)
     learned = f"{result.training_lines:,} lines" if result.training_lines else "its own readings"
     print(f"Wrote {options.output}, trained on {learned}.")
     if lines := result.heldout_lines:

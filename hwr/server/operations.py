@@ -12,6 +12,7 @@ from hwr.document.turning import turn_of
 from hwr.editing import layout, text
 from hwr.editing.undoing import restored, undone, with_earlier_writing
 from hwr.editing.versions import ConflictError, is_version_of, line_named
+from hwr.formats.placing import with_names
 from hwr.server import schema
 from hwr.server.operation import Desk, Operation
 from hwr.server.revisions import Deed
@@ -202,13 +203,13 @@ class PasteTranscript(Operation):
     def apply(self, page: Page, desk: Desk) -> Page:
         aligned = desk.recognizer.align(page, self.text)
         shares = [item.line for item in aligned.lines if item.line.text]
-        new = text.with_transcript(page, shares, desk.person, self.replace_typed)
+        new = text.with_transcript(aligned.page, shares, desk.person, self.replace_typed)
         desk.unplaced, stands = list(aligned.unplaced), {x.name: x.text for x in new.lines}
         if kept := sum(stands[share.name] != share.text for share in shares):
             desk.notes.append(f"Kept as they were typed: {counted(kept, 'line')}.")
         if new == page:
             desk.notes.append("Nothing was changed.")
-        return new
+        return with_names(new)
 
 
 class Undo(Operation):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hwr.aligning.aligner import AlignedPage, Aligner
 from hwr.aligning.completing import rest_of_line
-from hwr.aligning.transcripts import Transcripts
+from hwr.aligning.transcripts import Transcripts, in_lines
 from hwr.collection.recognizer import Recognizer
 from hwr.document.page import Line, Page
 from hwr.document.results import merged, with_lines
@@ -119,7 +119,7 @@ class WorkbenchRecognizer(Recognizer):
     def align(self, page: Page, text: str) -> AlignedPage:
         if not page.lines:
             raise InputError("The page has no lines yet. Wait until it is read, or draw them.")
-        transcripts = Transcripts({page.id: normalize(text.replace("\xad\n", ""))}, {}, [])
+        transcripts = Transcripts({page.id: in_lines(text)}, {}, [])
         return Aligner(self._plain, transcripts, self.cutter).align_page(page)
 
     def language_of(self, page: Page, scores: list[Array]) -> str:

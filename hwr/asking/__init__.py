@@ -1,0 +1,1 @@
+"""Asking a large vision model for a page's transcript."""
