@@ -12,9 +12,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hwr.collection.checksum import has_checksum
 from hwr.collection.choosing import chosen_pages
 from hwr.collection.describing import Describer
-from hwr.collection.checksum import has_checksum
 from hwr.collection.due import work_through
 from hwr.collection.inputs import read_collection
 from hwr.collection.journal import EarlierResults
