@@ -19,7 +19,9 @@ from hwr.server.ledger import add_rows, read_rows
 from hwr.support.errors import InputError
 from hwr.support.files import size_and_time
 
-_BETWEEN_PIECES = re.compile(r"(?=<TextLine |<TextRegion |<TextBlock )")
+_BETWEEN_PIECES = re.compile(
+    r"(?=<(?:TextLine |TextRegion |TextBlock |processingStepDescription>))"
+)
 
 
 class Deed(NamedTuple):
@@ -28,7 +30,7 @@ class Deed(NamedTuple):
     label: str
     person: str = ""
     line: str = ""
-    """The line that was typed in, if that is all."""
+    """The line that was typed in, if nothing else has changed."""
 
 
 FOUND = Deed("")

@@ -25,6 +25,7 @@ from hwr.server.catalogue import Catalogue, layout_beside
 from hwr.server.entries import Entry
 from hwr.server.ledger import read_rows
 from hwr.server.listing import LayoutFacts, state_of
+from hwr.server.patching import patched
 from hwr.server.revisions import FOUND, Deed, Revisions, replaced_writing
 from hwr.server.summaries import summarize
 from hwr.support.errors import InputError
@@ -165,10 +166,12 @@ class Store:
     def _save(self, old: _Loaded, new: Page, deed: Deed | None) -> Saved | None:
         """None if the page's files are no longer those of `old`."""
         entry, path = old.entry, self._place(old.entry)
-        state, content = state_of(path), self._render(entry, new, path)
-        page = new
-        if not (deed and deed.line and path == entry.page.layout):
-            # Typed text comes back from the file as it went in, which saves a third of the time.
+        state, render, page = state_of(path), partial(self._render, entry, path=path), new
+        if deed and deed.line and path == entry.page.layout and not entry.is_unsettled:
+            # Typed text comes back from the file as it went in, so that need not be read again.
+            content = patched(old.content, old.page, new, deed.line, render) or render(new)
+        else:
+            content = render(new)
             moved = replace(entry.page, id=self.folder.name_of(path), layout=path)
             page = self.parse(replace(entry, page=moved), content)
         summary = summarize(page, True)

@@ -3,6 +3,7 @@
 What is due follows from the files, so it resumes after any interruption.
 """
 
+import gc
 import logging
 import math
 import threading
@@ -106,6 +107,10 @@ class Worker:
                     model, settings.stamp, folder.finder_file(settings.model)
                 )
                 self._recognizer, self._words = (settings.stamp, made), 0
+                # What is loaded by now lasts. Going through it again would halt a save for 0.1 s.
+                gc.unfreeze()
+                gc.collect()
+                gc.freeze()
             return self._recognizer[1]
 
     def step(self, is_quiet: bool = False) -> bool:
