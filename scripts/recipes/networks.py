@@ -81,19 +81,26 @@ class Stage(NamedTuple):
 
 
 STAGES = {
-    "general": Stage(
+    "whole-line": Stage(
         Released("general", "0d906fa"),
-        _OPEN | {IAM.name: 45},
+        _OPEN | {IAM.name: 40},
         _OLD_HANDS | {IAM.name: 10},
         10,
-        replace(_SCHEDULE, epochs=30, context=CONTEXT),
+        replace(_SCHEDULE, epochs=20, context=CONTEXT, falling_share=0.2),
+    ),
+    "general": Stage(
+        "whole-line",
+        _OPEN | {IAM.name: 50},
+        _OLD_HANDS | {IAM.name: 10},
+        10,
+        replace(_SCHEDULE, epochs=40, context=CONTEXT, rate=0.005, falling_share=1.0),
     ),
     "open": Stage(
         Released("open", "0d906fa"),
         _OPEN,
         _OLD_HANDS,
         10,
-        replace(_SCHEDULE, epochs=30, context=CONTEXT),
+        replace(_SCHEDULE, epochs=20, rate=0.005, falling_share=1.0),
     ),
 }
 

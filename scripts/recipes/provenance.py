@@ -64,10 +64,11 @@ def card_of(network: Record, languages: Iterable[Record], note: str) -> Card:
             raise SystemExit(f"{odd[0]}: its terms allow no bundled model to learn from it")
         names = " and ".join(source.name.partition(" (")[0] for source in closed)
         terms = f"Non-commercial use only, as for {names}."
-    parent = network["parent"]
-    history = f"{network['cpu minutes']:.0f} CPU minutes on top of {parent['name']}"
-    notes = {"note": note, "network": f"{history} of {parent['fingerprint'][:7]}"}
-    return Card(terms, data, notes=notes, network=network)
+    first, minutes = network, 0.0
+    while "parent" in first:
+        first, minutes = first["parent"], minutes + first["cpu minutes"]
+    history = f"{minutes:.0f} CPU minutes on top of {first['name']} at {first['fingerprint']}"
+    return Card(terms, data, notes={"note": note, "network": history}, network=network)
 
 
 def credits(records: Iterable[Record]) -> tuple[Credit, ...]:
