@@ -144,4 +144,5 @@ def _located(page: Page) -> Page:
         return path and path.absolute()
 
     lines = tuple(replace(line, image=absolute(line.image)) for line in page.lines)
-    return replace(page, lines=lines, image=absolute(page.image), layout=absolute(page.layout))
+    page = replace(page, lines=lines, neighbours=tuple(map(_located, page.neighbours)))
+    return replace(page, image=absolute(page.image), layout=absolute(page.layout))

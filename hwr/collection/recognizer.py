@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from hwr.collection.inputs import read_collection
-from hwr.collection.running import Failure, map_pages
+from hwr.collection.running import Failure, map_pages, with_neighbours
 from hwr.decoder.settings import SearchSettings
 from hwr.document.page import Author, Page
 from hwr.document.results import RecognizedPage
@@ -103,7 +103,7 @@ class Recognizer:
         if collection.problems:
             yield RecognizedPage(Page(""), (), problems=tuple(collection.problems))
         read = partial(_read, self.reader, Cutter(layout, finder, self.reader.model.optical), nbest)
-        results = map_pages(read, collection.pages, jobs=jobs, scheduler=scheduler)
+        results = map_pages(read, with_neighbours(collection.pages), jobs=jobs, scheduler=scheduler)
         with closing(results):
             for page, result in zip(collection.pages, results, strict=True):
                 if isinstance(result, Failure):

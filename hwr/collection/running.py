@@ -1,7 +1,8 @@
 """One function over many pages, here or on a cluster."""
 
 import logging
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -20,6 +21,17 @@ class Failure(NamedTuple):
 
     problem: str
     """Names the page or its file, and gives the cause."""
+
+
+def with_neighbours(pages: Sequence[Page]) -> list[Page]:
+    """Pages in different folders are no neighbours."""
+    folders = [page.image and page.image.parent for page in pages]
+
+    def beside(place: int) -> tuple[Page, ...]:
+        others = (n for n in (place - 1, place + 1) if 0 <= n < len(pages))
+        return tuple(pages[n] for n in others if folders[n] == folders[place])
+
+    return [replace(p, neighbours=beside(n)) if p.image else p for n, p in enumerate(pages)]
 
 
 def map_pages(

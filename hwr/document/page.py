@@ -124,6 +124,8 @@ class Page:
     """The program from which its layout came, unless that is hwr."""
     scan_digest: str = field(default="", repr=False)
     """Of the scan that its layout was written for, if that says."""
+    neighbours: tuple["Page", ...] = field(default=(), repr=False, compare=False)
+    """Those before and after it in a run that is being read, which hint at its language."""
     filing: Filing = field(default_factory=Filing, repr=False, compare=False)
     """Its document and its place there. No layout file holds this; see `collection.arranging`."""
 

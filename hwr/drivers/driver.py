@@ -20,6 +20,7 @@ from hwr.collection.inputs import read_collection
 from hwr.collection.journal import EarlierResults
 from hwr.collection.naming import mirrored_folders, split_by_image
 from hwr.collection.result_folder import ChangedMeanwhileError, ResultFolder
+from hwr.collection.running import with_neighbours
 from hwr.document.page import Page
 from hwr.exporting.result_file import ResultFile
 from hwr.exporting.writers import Format
@@ -68,7 +69,7 @@ class Driver:
         ignored = EarlierResults(self.path if self.is_folder else None, mirror)
         collection = read_collection(inputs, ignored=ignored, **reading)
         self.arrangement = collection.arrangement
-        self.pages = self._split(collection.pages)
+        self.pages = with_neighbours(self._split(collection.pages))
         self.other_inputs = collection.manifests
         """Files that must not be overwritten, though no page names them."""
         self.may_update_inputs = True

@@ -10,6 +10,7 @@ from hwr.collection.correcting import is_corrections, read_corrections
 from hwr.collection.due import provenance, scans_of, work_through
 from hwr.collection.identity import Identities, has_own_file, image_key
 from hwr.collection.inputs import read_collection
+from hwr.collection.running import with_neighbours
 from hwr.document.page import Page
 from hwr.indexing import database
 from hwr.indexing.records import IndexingResult
@@ -33,7 +34,7 @@ def pages_to_index(inputs: Paths, corrections: Paths) -> tuple[list[Page], list[
         except InputError:  # Reading the page will meet the same, and report it.
             pass
         pages.append(page)
-    return pages, collection.problems + corrector.unplaced(placed)
+    return with_neighbours(pages), collection.problems + corrector.unplaced(placed)
 
 
 def add_pages(

@@ -14,6 +14,7 @@ from hwr.recognition.extraction import cut_lines
 from hwr.recognition.fitting import upright, widened
 from hwr.recognition.legibility import CLEAR, MARGIN, POOR, legibility, sample
 from hwr.recognition.line_images import CutLine, CutPage
+from hwr.recognition.show_through import without_show_through
 from hwr.recognition.unruling import without_rules
 from hwr.segmenting.finders import Finder, find_turned, finder_path, load_finder
 from hwr.segmenting.single import is_single_line
@@ -61,6 +62,9 @@ class Cutter:
 
     def cut_pixels(self, page: Page, grey: Array) -> CutPage:
         """`grey` is the page's image, uint8[H, W]."""
+        return replace(self._cut_any(page, grey), cut_another=self.cut_page)
+
+    def _cut_any(self, page: Page, grey: Array) -> CutPage:
         if page.lines:
             return self._cut_layout(upright(page, grey), grey)
         kind = "page" if page.layout else self.bare_image
@@ -74,6 +78,8 @@ class Cutter:
         if is_in_doubt and is_single_line(grey):
             return CutPage(page, [_whole(Line(page.id), grey)], _size(grey))
         cut = self._best_way_up(page, grey, found)
+        if self._judge and not self.exact:
+            cut = without_show_through(cut, self._judge)
         if not cut.lines and not cut.problems:
             cut.warnings.append(f"{page.id}: no lines of writing were found; it seems to be blank")
         return cut

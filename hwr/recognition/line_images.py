@@ -1,5 +1,6 @@
 """Lines as they are cut from their page."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -40,3 +41,5 @@ class CutPage:
     """Width and height of the image; None if it is unreadable or the lines have several."""
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    cut_another: Callable[[Page], "CutPage"] | None = None
+    """In the same way, should a neighbouring page be needed."""

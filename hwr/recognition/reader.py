@@ -2,18 +2,17 @@
 
 import logging
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, groupby
 
 from hwr.decoder.search import Decoder
-from hwr.decoder.settings import SearchSettings
-from hwr.document.page import Line
+from hwr.document.page import Line, Page
 from hwr.document.results import RecognizedLine, RecognizedPage
 from hwr.document.transcription import Transcription
-from hwr.language.profiles import letters_of, likelihoods
-from hwr.model.model import UNDETERMINED, Model
+from hwr.model.model import Model
 from hwr.recognition.frame_scores import ScoredLine, score_lines
-from hwr.recognition.greedy import greedy_text
+from hwr.recognition.language_choice import FRAMES_TO_CHOOSE_BY, Fits, LanguageChooser
 from hwr.recognition.line_images import CutPage
 from hwr.recognition.transcribing import SearchedLine, history_after, transcription
 from hwr.support.arrays import Array
@@ -21,17 +20,11 @@ from hwr.support.text import logical_order
 
 log = logging.getLogger(__name__)
 
-_FRAMES_TO_CHOOSE_BY = 3_000
-"""About 1,000 characters."""
-_FRAMES_TO_TRY = 800
-_CLEAR_LEAD, _CLEAR_LEAD_A_LETTER = 12.0, 0.12
-"""A language whose letters fit better than another's by the sum of these need not be tried."""
-_MOST_RIVALS = 3
-_TRIAL = SearchSettings(beam=9, max_active=200)
-_COST_OF_NO_LANGUAGE = 0.07
-"""A frame. Characters alone are more forgiving of a hand that is merely hard to read."""
+_PAGES_REMEMBERED = 16
 _LINES_TO_JUDGE, _FRAMES_OF_A_LONG_LINE = 8, 50
 _LEAST_CONFIDENCE = 0.25
+
+_Scored = tuple[Line, ScoredLine | None]
 
 
 class Reader:
@@ -41,11 +34,16 @@ class Reader:
         self.model = model
         self._decoders: dict[str, Decoder] = {}
         self._lock = threading.Lock()
+        self._recent: deque[tuple[str, Fits]] = deque(maxlen=_PAGES_REMEMBERED)
         if len(model.languages) == 1:  # So that what is wrong with it shows before any page.
             self.decoder(next(iter(model.languages)))
 
     def __reduce__(self) -> tuple[type, tuple[Model]]:
         return Reader, (self.model,)
+
+    @property
+    def chooser(self) -> LanguageChooser:
+        return LanguageChooser(self.model, self.decoder)
 
     def decoder(self, code: str) -> Decoder:
         with self._lock:
@@ -91,15 +89,15 @@ class Reader:
         self, page: CutPage, previous: str = ""
     ) -> Iterator[tuple[Line, SearchedLine | None]]:
         """Each line starts from the text of the one before it, and the first from `previous`."""
-        lines, first, frames = score_lines(self.model.optical, page), [], 0
-        while frames < _FRAMES_TO_CHOOSE_BY and (item := next(lines, None)):
-            first.append(item)
-            frames += len(item[1].scores) if item[1] else 0
-        code = self.choose([scored.scores for _, scored in first if scored])
-        for line, scored in chain(first, lines):
-            searched = scored and self.search_line(scored, code, previous)
-            previous = searched.text if searched else ""
-            yield line, searched
+        first, rest = self._opening(page)
+        usual = self.chooser.of_page(self._fits_of(page.page, first), self._neighbours(page))
+        for _, run in groupby(chain(first, rest), lambda item: item[0].region):
+            paragraph = list(run)
+            code = self.chooser.of_paragraph(_scores(paragraph), usual)
+            for line, scored in paragraph:
+                searched = scored and self.search_line(scored, code, previous)
+                previous = searched.text if searched else ""
+                yield line, searched
 
     def search_line(self, line: ScoredLine, code: str, previous: str = "") -> SearchedLine:
         decoder = self.decoder(code)
@@ -113,31 +111,33 @@ class Reader:
         return SearchedLine(text, line.prepared, scores, step, code, language, result)
 
     def choose(self, lines: Sequence[Array]) -> str:
-        """The language of some lines' scores. Their letters decide, or else a trial search."""
-        if len(self.model.profiles) < 2 or not lines:
-            return next(iter(self.model.languages))
-        text = " ".join(greedy_text(self.model.optical.topology, scores) for scores in lines)
-        fits = likelihoods(self.model.profiles, text)
-        # The misread letters of a hard hand look like no language, so that never wins untried.
-        best = max(fit for code, fit in fits.items() if code != UNDETERMINED)
-        least = best - _CLEAR_LEAD - _CLEAR_LEAD_A_LETTER * len(letters_of(text))
-        rivals = [code for code, fit in fits.items() if fit > least and code != UNDETERMINED]
-        rivals = rivals[:_MOST_RIVALS] + [UNDETERMINED] * (fits.get(UNDETERMINED, least) > least)
-        if len(rivals) == 1:
-            return rivals[0]
-        tried: list[Array] = []
-        for scores in sorted(lines, key=len, reverse=True):
-            tried += [scores] * (sum(map(len, tried)) < _FRAMES_TO_TRY)
-        return max(rivals, key=lambda code: self._fit(tried, code))
+        """The language of some lines' scores."""
+        return self.chooser.of_page(self.chooser.fits(lines))
 
-    def _fit(self, lines: Sequence[Array], code: str) -> float:
-        """log p(ink, best text), with the same weights for every language."""
-        decoder, total = self.decoder(code), 0.0
-        for scores in lines:
-            scores = self.model.optical.emissions.without_prior(scores, _TRIAL.prior_scale)
-            total += decoder.search(scores, _TRIAL).best().terms.total(_TRIAL)
-            total -= _COST_OF_NO_LANGUAGE * len(scores) * (code == UNDETERMINED)
-        return total
+    def _opening(self, page: CutPage) -> tuple[list[_Scored], Iterator[_Scored]]:
+        """Enough lines to choose a language by, and the rest, which are not yet scored."""
+        lines, first, frames = score_lines(self.model.optical, page), [], 0
+        while frames < FRAMES_TO_CHOOSE_BY and (item := next(lines, None)):
+            first.append(item)
+            frames += len(item[1].scores) if item[1] else 0
+        return first, lines
+
+    def _fits_of(self, page: Page, opening: Sequence[_Scored]) -> Fits:
+        fits = self.chooser.fits(_scores(opening))
+        self._recent.append((page.id, fits))
+        return fits
+
+    def _neighbours(self, page: CutPage) -> Iterator[Fits]:
+        """Images of single lines are nearly always in doubt, so they would all be read thrice."""
+        if not page.cut_another or not any(item.frame for item in page.lines):
+            return
+        for other in page.page.neighbours:
+            known = dict(self._recent.copy()).get(other.id)
+            yield known or self._fits_of(other, self._opening(page.cut_another(other))[0])
+
+
+def _scores(lines: Sequence[_Scored]) -> list[Array]:
+    return [scored.scores for _, scored in lines if scored]
 
 
 def _illegible(

@@ -155,7 +155,7 @@ def page(tmp_path, monkeypatch):
 
 def test_the_page_has_every_field_that_a_file_could_hold(page):
     of_the_input = {"id", "image", "image_index", "layout", "number_in_file", "manifest", "picture"}
-    of_the_input.add("filing")
+    of_the_input |= {"filing", "neighbours"}
     of_the_search = {"score", "frames"}
     words = [word for x in page.lines for word in x.transcription.words]
     readings = [x.transcription for x in page.lines]

@@ -10,7 +10,7 @@ import hwr
 from hwr.document.markup import Markup
 from hwr.document.shapes import rectangle
 from hwr.document.turning import turning
-from tests.letters import page_in, reads_as, save, write_layout, write_scan
+from tests.letters import LETTER, page_in, reads_as, save, write_layout, write_scan
 
 
 @pytest.fixture(scope="module")
@@ -94,3 +94,29 @@ def test_a_stated_size_that_was_not_reduced_with_the_scan_and_outlines_is_ignore
     page = page_in(write_layout(tmp_path / "a.xml"))
     stated = replace(page, size=(2 * page.size[0], 2 * page.size[1]))
     assert reads_as(read(save(stated, page.layout))[0])
+
+
+def with_back(scan, front, strength):
+    """Lets a longer letter show through, mirrored, from the back of the leaf."""
+    back = np.fliplr(Image.open(write_scan(scan, 2 * LETTER))).astype(float)
+    grey = np.full_like(back, paper := np.median(back))
+    if front:
+        own = np.asarray(Image.open(write_scan(scan)))
+        grey[: len(own), : own.shape[1]] = own[:, : back.shape[1]]
+        back[: len(own)] = paper
+    Image.fromarray((grey - strength * (paper - back)).clip(0, 255).astype(np.uint8)).save(scan)
+    return scan
+
+
+def test_writing_from_the_back_of_the_leaf_gives_no_text(read, tmp_path):
+    assert reads_as(read(with_back(tmp_path / "a.png", True, 0.3))[0])
+    texts, warnings = read(with_back(tmp_path / "b.png", False, 0.25))
+    assert not texts and "seems to be blank" in warnings
+
+
+def test_faint_writing_is_still_read(read, tmp_path):
+    grey = np.array(Image.open(scan := write_scan(tmp_path / "a.png", 2 * LETTER)), float)
+    paper, half = np.median(grey), len(grey) // 2
+    grey[half:] = paper - 0.3 * (paper - grey[half:])
+    Image.fromarray(grey.clip(0, 255).astype(np.uint8)).save(scan)
+    assert reads_as(read(scan)[0], 2 * LETTER)

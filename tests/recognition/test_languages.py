@@ -1,13 +1,16 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 import hwr
 from hwr.cli import main
+from hwr.document.markup import Markup
 from hwr.model.catalogue import BUNDLED
 from hwr.model.file import load_model, read_facts
-from hwr.recognition import reader
-from tests.letters import reads_as, write_layout
+from hwr.recognition import language_choice
+from hwr.recognition.reader import Reader
+from tests.letters import page_in, reads_as, save, write_layout
 
 LETTERS = {
     "en": ["My dear sister, I have your letter", "and hope that you are all well."],
@@ -36,9 +39,43 @@ def test_each_page_is_read_in_its_own_language(recognizer, tmp_path, code):
 
 def test_letters_that_look_like_no_language_do_not_decide_alone(recognizer, tmp_path, monkeypatch):
     """As those of a hard hand do, before the search has mended them."""
-    monkeypatch.setattr(reader, "likelihoods", lambda *_: {"und": 0.0, "fr": -500.0})
+    monkeypatch.setattr(language_choice, "likelihoods", lambda *_: {"und": 0.0, "fr": -500.0})
     [page] = recognizer.decode_files(write_layout(tmp_path / "a.xml", LETTERS["fr"]))
     assert page.lines[0].transcription.language == "fr"
+
+
+@pytest.mark.parametrize(
+    ("own", "neighbours", "chosen"),
+    [
+        ({"la": 0, "en": -6}, [{"en": 0}, {"en": 0}], "en"),
+        ({"la": 0, "en": -6}, [{}, {"en": 0}], "en"),
+        ({"la": 0, "en": -6}, [{"la": 0}, {"en": 0}], "la"),
+        ({"la": 0, "en": -6}, [{"en": 0, "nl": -2}], "la"),
+        ({"la": 0, "en": -40}, [{"en": 0}, {"en": 0}], "la"),
+        ({"la": 0, "en": -6}, [{"fr": 0}, {"fr": 0}], "la"),
+    ],
+    ids=["outvoted", "beside a blank", "agreed", "by a doubter", "clear", "ruled out"],
+)
+def test_neighbours_settle_only_a_doubt(own, neighbours, chosen):
+    assert Reader(load_model()).chooser.of_page(own, neighbours) == chosen
+
+
+@pytest.mark.parametrize("code", ["fr", "en"])
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_page_of_few_words_takes_the_language_of_its_folder(tmp_path, capsys, code, jobs):
+    for name, texts in ("a", LETTERS[code]), ("b", ["Paris", "1871"]), ("c", LETTERS[code]):
+        write_layout(tmp_path / f"{name}.xml", texts, transcripts=["", ""])
+    assert main(["decode", str(tmp_path), "--format", "json", "--jobs", str(jobs)]) == 0
+    assert {json.loads(row)["language"] for row in capsys.readouterr().out.splitlines()} == {code}
+
+
+def test_a_paragraph_may_have_a_language_of_its_own(recognizer, tmp_path):
+    texts = [*LETTERS["en"], *LETTERS["en"], *LETTERS["en"], *LETTERS["fr"], "London 1871"]
+    page, owners = page_in(write_layout(tmp_path / "a.xml", texts)), "aaaaaabbc"
+    lines = tuple(replace(x, region=name) for x, name in zip(page.lines, owners, strict=True))
+    regions = tuple(replace(page.regions[0], markup=Markup(name)) for name in "abc")
+    [read] = recognizer.decode_files(save(replace(page, lines=lines, regions=regions), page.layout))
+    assert [item.transcription.language for item in read.lines] == ["en"] * 6 + ["fr", "fr", "en"]
 
 
 def test_a_language_can_be_named_and_is_recorded(tmp_path, capsys):

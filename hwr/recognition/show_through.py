@@ -1,0 +1,69 @@
+"""Leaving out the lines that were found on writing from the back of the leaf, or on stains."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from hwr.document.page import walk
+from hwr.imaging.normalization import normalize_line
+from hwr.model.model import OpticalModel
+from hwr.recognition.legibility import CLEAR, legibility, sample
+from hwr.recognition.line_images import CutLine, CutPage
+from hwr.support.arrays import Array
+from hwr.support.errors import InputError
+
+_FAINT, _VERY_FAINT = 0.5, 0.33
+"""Shares of the contrast that the page's strongest lines have."""
+_FAINT_PAGE = 0.3
+"""A contrast that only pencil, faded ink and show-through stay below."""
+_ILLEGIBLE, _MIRROR_LEAD = 0.5, 0.05
+
+
+def without_show_through(cut: CutPage, optical: OpticalModel) -> CutPage:
+    """A faint line goes if it reads better in a mirror, and a very faint one if it is illegible.
+
+    The lines of a table stay, since its short entries say too little to judge them by.
+    """
+    if not cut.lines:
+        return cut
+    contrasts = np.array(list(map(_contrast, cut.lines)))
+    strong = float(np.quantile(contrasts, 0.85))
+    if strong < _FAINT_PAGE and _is_mirrored(
+        optical, inks := sample(cut), legibility(optical, inks)
+    ):
+        return _with_only(cut, [])
+    cells = {region.markup.name for region in walk(cut.page.regions) if region.cell}
+
+    def is_writing(line: CutLine, contrast: float) -> bool:
+        if contrast < _FAINT * strong and line.line.region not in cells:
+            with suppress(InputError):  # Reading it will report that.
+                if normalized := normalize_line(line.pixels, line.mask):
+                    own = legibility(optical, [normalized.ink])
+                    is_noise = own < _ILLEGIBLE and contrast < _VERY_FAINT * strong
+                    return not is_noise and not _is_mirrored(optical, [normalized.ink], own)
+        return True
+
+    kept = [x for x, contrast in zip(cut.lines, contrasts, strict=True) if is_writing(x, contrast)]
+    return cut if len(kept) == len(cut.lines) else _with_only(cut, kept)
+
+
+def _contrast(line: CutLine) -> float:
+    """1 − ink / paper, by the darkest and the usual grey within its outline."""
+    greys = line.pixels[::2, ::2]
+    greys = greys if line.mask is None else greys[line.mask[::2, ::2]]
+    below = np.bincount(greys.ravel(), minlength=256).cumsum()
+    ink, paper = np.searchsorted(below, (0.03 * greys.size, 0.6 * greys.size))
+    return float(1 - ink / max(paper, 1))
+
+
+def _is_mirrored(optical: OpticalModel, inks: list[Array], own: float) -> bool:
+    """`own` is their legibility as they are."""
+    return own < CLEAR and legibility(optical, [ink[:, ::-1] for ink in inks]) > own + _MIRROR_LEAD
+
+
+def _with_only(cut: CutPage, lines: list[CutLine]) -> CutPage:
+    """A region goes with the last of its lines."""
+    emptied = {x.line.region for x in cut.lines} - {x.line.region for x in lines}
+    regions = tuple(r for r in cut.page.regions if r.markup.name not in emptied)
+    return replace(cut, page=replace(cut.page, regions=regions), lines=lines)
