@@ -15,6 +15,7 @@ from hwr.segmenting.classic.outlines import polygons, simplify
 from hwr.segmenting.classic.tracing import Trace
 from hwr.segmenting.learned import network
 from hwr.segmenting.learned.baselines import trace_baselines
+from hwr.segmenting.learned.fold import parted_at_fold
 from hwr.segmenting.learned.network import LINE_HEIGHT, ZONE_STEP, ZONES, LayoutNetwork, Maps
 from hwr.segmenting.learned.order import Place, in_rows
 from hwr.segmenting.learned.regions import MARGIN, TABLE, Group, arrange
@@ -155,7 +156,7 @@ def _lines(
         if owners is not None:
             traces = list(_within_regions(traces, turned(np.pad(owners, padding))))
         elif not quarters:
-            traces = _without_scraps(traces, ink)
+            traces = parted_at_fold(_without_scraps(traces, ink), ink)
             traces = [t for t in traces if _zone(ends_of([t])[0], maps) != "StampZone"]
             traces, tables = with_tables(
                 traces, darkness, own_ink, lambda ends: _zone(ends, maps) == TABLE, right_to_left

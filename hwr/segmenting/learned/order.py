@@ -41,7 +41,7 @@ def in_rows(places: Sequence[Place]) -> list[Place]:
 def columns(places: Sequence[Place]) -> list[list[Place]]:
     """Blocks that are each read row by row. A line across a gutter parts the columns above it
     from those below."""
-    gutter = _gutter(places)
+    gutter = gutter_of(places)
     if gutter is None:
         return [in_rows(places)] if places else []
     blocks: list[list[Place]] = []
@@ -61,7 +61,8 @@ def columns(places: Sequence[Place]) -> list[list[Place]]:
     return [block for block in [*blocks, plain] if block]
 
 
-def _gutter(places: Sequence[Place]) -> float | None:
+def gutter_of(places: Sequence[Place]) -> float | None:
+    """Where few lines cross, and many lie on both sides."""
     if len(places) < 2 * _LEAST_LINES:
         return None
     lefts, rights = np.array([(place.left + 0.5, place.right - 0.5) for place in places]).T
