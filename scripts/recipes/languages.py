@@ -46,14 +46,14 @@ _SIZES = {
 _USUAL_SIZE = 90_000, 550_000
 _WEIGHTS = {
     "fr": {"transcripts": 0.3, "prose": 0.7},
-    "de": {"transcripts": 0.3, "prose": 0.7},
-    "en": {"transcripts": 0.12, "prose": 0.36, "memoirs": 0.42, "formulas": 0.1},
+    "de": {"transcripts": 0.45, "prose": 0.55},
+    "en": {"transcripts": 0.14, "prose": 0.46, "memoirs": 0.35, "formulas": 0.05},
     NON_COMMERCIAL_ENGLISH: {
-        **{"transcripts": 0.08, "prose": 0.26, "memoirs": 0.27, "formulas": 0.08},
-        **{"iam": 0.07, "brown": 0.24},
+        **{"transcripts": 0.1, "prose": 0.38, "memoirs": 0.24, "formulas": 0.04},
+        **{"iam": 0.04, "brown": 0.2},
     },
 }
-"""Each kind of text's share in the mixture. The first decides the spacing."""
+"""Each kind of text's share, between those that suit the dev sets. The first gives the spacing."""
 _UNKNOWN_FACTOR = 2.0
 _SHARED_WORDS = 5
 _FORMULAS = 40_000
