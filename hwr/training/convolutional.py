@@ -13,7 +13,13 @@ from hwr.support.extras import install_command
 from hwr.support.progress import Task
 from hwr.training.gaussian import grapheme_columns
 from hwr.training.job import Job
-from hwr.training.schedule import Schedule, TrainingSet, adaptation_schedule, fresh_schedule
+from hwr.training.schedule import (
+    Schedule,
+    TrainingSet,
+    adaptation_schedule,
+    fresh_schedule,
+    round_schedule,
+)
 
 HOW_TO_INSTALL = f"run: {install_command('torch')}"
 
@@ -60,6 +66,13 @@ def adapt_network(
     return fit(job, data, schedule, emissions)
 
 
+def adapt_lightly(job: Job, topology: Topology, emissions: HybridEmissions) -> OpticalModel:
+    assert isinstance(emissions.features, ConvolutionalMap)
+    data = TrainingSet(topology, job.samples.inks, job.samples.units(topology.alphabet), None)
+    schedule = round_schedule(len(job.samples.inks.rows), emissions.features, job.options.epochs)
+    return fit(job, data, schedule, emissions)
+
+
 def fit(
     job: Job, data: TrainingSet, schedule: Schedule, start: HybridEmissions | None = None
 ) -> OpticalModel:
@@ -72,7 +85,7 @@ def fit(
     if saved := job.checkpoints.load("network"):
         trainer.load_state(saved.arrays)
     last_saved = time.monotonic()
-    task = Task("Network", schedule.epochs, done=trainer.epochs_done)
+    task = Task("Learning the letters", schedule.epochs, done=trainer.epochs_done)
 
     def show(share: float, loss: float) -> None:
         epoch = f"epoch {trainer.epochs_done + 1} of {schedule.epochs}"

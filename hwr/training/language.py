@@ -88,7 +88,8 @@ def with_further_text(language: Language, recipe: LanguageRecipe) -> Language:
     """Without transcripts to weigh them by, the texts and the old model count alike."""
     if not recipe.texts:
         return replace(language, model=language.model.closed()) if recipe.closed else language
-    return replace(language, model=replace(recipe, texts=recipe.texts[1:]).build(recipe.texts[0]))
+    rest = replace(recipe, texts=recipe.texts[1:], base=language.model)
+    return replace(language, model=rest.build(recipe.texts[0]))
 
 
 def candidates(

@@ -9,7 +9,7 @@ from hwr.training import convolutional
 from hwr.training.adaptation import extend_alphabet, guidance, refit_output_layer
 from hwr.training.gaussian import DENSITIES_FOR_RECOGNITION, train_gaussians
 from hwr.training.job import Features, Job, Options
-from hwr.training.output_layer import train_polynomial
+from hwr.training.output_layer import Round, train_output_layer, train_polynomial
 
 log = logging.getLogger(__name__)
 
@@ -66,3 +66,11 @@ def train_optical(job: Job, base: Model | None, with_pytorch: bool) -> OpticalMo
         stage = train_gaussians(job, DENSITIES_FOR_RECOGNITION)
         return OpticalModel(stage.topology, stage.emissions)
     return train_polynomial(job, int(job.options.features[-1]))
+
+
+def train_round(job: Job, start: OpticalModel, with_pytorch: bool) -> OpticalModel:
+    """One light pass of self-training, whose text has no new graphemes."""
+    assert isinstance(start.emissions, HybridEmissions)
+    if with_pytorch:
+        return convolutional.adapt_lightly(job, start.topology, start.emissions)
+    return train_output_layer(job, start.topology, start.emissions, [Round(1, 1.0, anchor=1e-4)])

@@ -5,6 +5,7 @@ import logging
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -20,15 +21,14 @@ from hwr.model.catalogue import model_path
 from hwr.model.file import load_model, save_model
 from hwr.model.model import AUTO, UNDETERMINED, Model
 from hwr.recognition.cutting import Cutter
-from hwr.recognition.reader import Reader
 from hwr.support.errors import InputError
 from hwr.support.files import PathLike, Paths, listed, read_text
+from hwr.support.progress import portion
 from hwr.support.text import normalize, visual_order
 from hwr.support.version import VERSION
 from hwr.training import evaluation
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.devset import DevSet
-from hwr.training.frames import spread_over
 from hwr.training.job import Device, Features, Job, Normalization, Options, Solver
 from hwr.training.language import (
     LanguageRecipe,
@@ -46,13 +46,12 @@ from hwr.training.samples import (
     some_runs,
     untranscribed_samples,
 )
-from hwr.training.self_training import LEAST_UNTRANSCRIBED, learn_from_readings
+from hwr.training.self_training import LEAST_UNTRANSCRIBED, in_their_languages, learn_from_readings
 from hwr.training.tuning import LEAST_LINES, most_dev_lines
 
 log = logging.getLogger(__name__)
 
 _SUSPECTS = 10
-_LINES_TO_CHOOSE_BY = 40
 
 
 @dataclass(frozen=True)
@@ -123,11 +122,14 @@ def train(
     checkpoints, survey = Checkpoints(Path(output)), Survey(given[0].problems + given[1].problems)
     try:
         folder = checkpoints.folder
-        everything = cut_samples(given[0].pages, rules, survey, jobs, folder)
-        own_dev = cut_samples(given[1].pages, rules, survey, jobs, folder, keep_all=True)
-        bare = untranscribed_samples(
-            given[0].pages if self_train else [], survey, cutter, jobs, folder
-        )
+        # Each stage gets about its share of the time.
+        with portion(0, 0.03):
+            everything = cut_samples(given[0].pages, rules, survey, jobs, folder)
+        with portion(0.03, 0.04):
+            own_dev = cut_samples(given[1].pages, rules, survey, jobs, folder, keep_all=True)
+        with portion(0.04, 0.08):
+            unread = given[0].pages if self_train else []
+            bare = untranscribed_samples(unread, survey, cutter, jobs, folder)
         for problem in survey.problems:
             log.warning("%s", problem)
         try:
@@ -149,27 +151,39 @@ def train(
             [training, bare], options, with_pytorch, base, language
         )
         job = Job(training, options, checkpoints, jobs)
-        start = start and _in_one_language(start, everything, bare)
-        optical = (
-            start.optical if start and not training else train_optical(job, start, with_pytorch)
-        )
+        learns_alone = len(bare) >= LEAST_UNTRANSCRIBED
+        trained, tuned = ((0.3, 0.35) if training else (0.1, 0.1)) if learns_alone else (0.75, 0.92)
+        if start:
+            with portion(0.08, 0.1):
+                start, bare = _in_its_languages(start, everything or own_dev, bare, jobs)
+        with portion(0.1, trained):
+            if start and not training:
+                optical = start.optical
+            else:
+                optical = train_optical(job, start, with_pytorch)
         known = start.first_language.model if start else None
         recipe = LanguageRecipe(
             "words", texts, optical.topology.alphabet, lexicon_size, closed_vocabulary, known
         )
+        code = _code(language, start, everything)
         if start and not training:
-            first = with_further_text(start.first_language, recipe)
+            model = start.with_languages(start.languages, partial(with_further_text, recipe=recipe))
+            if len(model.languages) == 1:
+                model = Model(optical, {code: model.first_language})
         else:
-            recipe, first = best_language(
-                optical, recipe, training, DevSet(heldout, optical.emissions, jobs, folder)
-            )
-        model = Model(optical, {_code(language, start, everything): first}, rules)
-        if len(bare) >= LEAST_UNTRANSCRIBED:
-            model = learn_from_readings(model, job, bare, heldout, with_pytorch)
+            with portion(trained, tuned):
+                scored = DevSet(heldout, optical.emissions, jobs, folder)
+                recipe, first = best_language(optical, recipe, training, scored)
+            model = Model(optical, {code: first})
+        model = replace(model, marks=rules)
+        if learns_alone:
+            with portion(tuned, 0.96):
+                model = learn_from_readings(model, job, bare, heldout, with_pytorch)
         model, rates = _finished(model, recipe, job, everything, heldout)
         model = replace(model, card=_card(everything, bare, rates, text, base, start, note))
         save_model(model, output)
-        suspects = _review_transcripts(model, everything, alignments, jobs)
+        with portion(0.96, 1):
+            suspects = _review_transcripts(model, everything, alignments, jobs)
     except OSError as error:
         raise InputError(f"{error.filename or checkpoints.folder}: {error.strerror}") from error
     finally:
@@ -231,13 +245,16 @@ def _fingerprint(
     return digest.hexdigest()
 
 
-def _in_one_language(model: Model, transcribed: Samples, bare: Samples) -> Model:
-    if len(transcribed) >= LEAST_LINES or not bare:
-        return model.with_languages([model.language_of(" ".join(texts_of(transcribed)))])
-    inks = map(bare.ink, spread_over(len(bare), _LINES_TO_CHOOSE_BY))
-    return model.with_languages(
-        [Reader(model).choose(list(map(model.optical.emissions.scores, inks)))]
-    )
+def _in_its_languages(
+    model: Model, transcribed: Samples, bare: Samples, jobs: int | None
+) -> tuple[Model, Samples]:
+    """Transcripts make a model of one language. Without any, each page may have its own."""
+    if len(transcribed) >= LEAST_LINES or not bare or len(model.languages) == 1:
+        return model.with_languages([model.language_of(" ".join(texts_of(transcribed)))]), bare
+    mixed, named = in_their_languages(model, bare, jobs)
+    if transcribed or len(mixed.languages) == 1:
+        return model.with_languages(list(mixed.languages)[:1]), bare
+    return mixed, named
 
 
 def _code(asked: str, start: Model | None, transcribed: Samples) -> str:

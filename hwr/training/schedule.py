@@ -1,7 +1,7 @@
 """What a network is trained on, what shape it has, and for how long it learns."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,8 @@ NETWORK = (
 
 _IAM_COLUMNS = 3_200_000
 """The size of IAM's training set, about 6,000 lines, on which the schedule was tuned."""
+
+_COLUMNS_OF_A_ROUND = 300_000
 
 _ADAPTATION = (
     # share of IAM, epochs, rate, dropout
@@ -117,6 +119,13 @@ def adaptation_schedule(columns: int, start: ConvolutionalMap, epochs: int | Non
         context=start.context.shape if start.context else None,
         freezes_context=True,
     )
+
+
+def round_schedule(columns: int, start: ConvolutionalMap, epochs: int | None) -> Schedule:
+    """For a round of self-training. A few pages are seen more than once."""
+    epochs = epochs or int(np.clip(_COLUMNS_OF_A_ROUND // columns, 1, 3))
+    schedule = adaptation_schedule(columns, start, epochs)
+    return replace(schedule, rate=0.004, dropout=0.1, batch_columns=4096, frozen_layers=2)
 
 
 def _batch_columns(share: float) -> int:

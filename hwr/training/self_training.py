@@ -5,153 +5,110 @@ network's own, and the network can learn from them.
 """
 
 import logging
-import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
-from typing import NamedTuple
+from functools import partial
+from itertools import groupby
 
 import numpy as np
 
-from hwr.decoder.calibration import confidences
-from hwr.decoder.confidence import confidence_features
-from hwr.decoder.search import Decoder, SearchResult
-from hwr.imaging.normalization import COLUMN_MULTIPLE
-from hwr.model.model import Model, OpticalModel
-from hwr.recognition.greedy import greedy_text
-from hwr.scoring.errors import error_rates
-from hwr.support.arrays import Array
-from hwr.support.progress import Task
-from hwr.support.storage import Ragged
-from hwr.support.text import logical_order
-from hwr.training.devset import DevSet
+from hwr.model.model import Language, Model
+from hwr.recognition.language_choice import FRAMES_TO_CHOOSE_BY, Fits
+from hwr.recognition.reader import Reader
+from hwr.support.progress import Task, portion, progress
+from hwr.support.threads import thread_map
+from hwr.training import drift
 from hwr.training.job import Job
-from hwr.training.optical import train_optical
-from hwr.training.samples import Sample, Samples, hold_out, joined
+from hwr.training.optical import train_round
+from hwr.training.pseudo_labels import Reading, read_lines, recurring_names, sure_stretches
+from hwr.training.samples import Samples, hold_out, joined
 from hwr.training.tuning import LEAST_LINES
 
 log = logging.getLogger(__name__)
 
 LEAST_UNTRANSCRIBED = 40
-_SHARES_KEPT = (0.6, 0.7, 0.8, 0.85)
+_SHARES_KEPT = np.linspace(0.5, 0.85, 12)
 """Of all words, the surest, in each round."""
-_LEAST_LETTERS = 8
-_COLUMNS_A_ROUND = 2_000_000
-_MOST_EPOCHS = 4
-_MOST_LINES = 4_000
-_JUDGED_LINES = 200
-_MOST_SHRINKAGE, _MOST_FORGOTTEN = 0.03, 0.06
-_SURE = 0.9
+_COLUMNS_A_ROUND = 500_000
+_JUDGED_LINES = 150
+_PATIENCE = 3
+"""It stops after this many rounds in a row that were no better."""
 
 
-class _Word(NamedTuple):
-    text: str
-    start: int
-    stop: int
-    confidence: float
+def in_their_languages(model: Model, lines: Samples, jobs: int | None) -> tuple[Model, Samples]:
+    """Name each line's language, by its page. The model keeps those, the commonest first."""
+    chooser, emissions = Reader(model).chooser, model.optical.emissions
+    runs = groupby(range(len(lines)), lambda index: lines.lines[index].page)
+    pages = [list(indices) for _, indices in runs]
 
+    def fits_of(page: list[int]) -> Fits:
+        frames = np.cumsum([len(lines.inks[n]) for n in page]) // emissions.columns_per_frame
+        opening = page[: np.searchsorted(frames, FRAMES_TO_CHOOSE_BY // 3) + 1]
+        return chooser.fits([emissions.scores(lines.ink(n)) for n in opening])
 
-class _Reading(NamedTuple):
-    words: list[_Word]
-    by_ink_alone: str
+    def named() -> Iterator[str]:
+        for place, page in enumerate(pages):
+            beside = (fits[n] for n in (place - 1, place + 1) if 0 <= n < len(pages))
+            yield from [chooser.of_page(fits[place], beside)] * len(page)
 
-    @property
-    def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+    fits = list(progress("Choosing languages", len(pages), thread_map(fits_of, pages, jobs)))
+    codes = list(named())
+    # A language with hardly any lines is more likely a mistake, and would make the file large.
+    counts = Counter(codes).most_common()
+    kept = [code for code, count in counts if count >= min(counts[0][1], 0.04 * len(codes))]
+    log.info("Language of the lines without a transcript: %s.", ", ".join(kept))
+    renamed = [
+        line._replace(language=code if code in kept else kept[0])
+        for line, code in zip(lines.lines, codes, strict=True)
+    ]
+    return model.with_languages(kept), replace(lines, lines=renamed)
 
 
 def learn_from_readings(
     model: Model, job: Job, untranscribed: Samples, heldout: Samples, with_pytorch: bool
 ) -> Model:
-    """`job` has the transcribed lines. A round is kept only if it reads other lines better.
+    """`job` has the transcribed lines. The round after which other lines read best is kept.
 
     Those are `heldout`, judged by their errors. If they are too few, some untranscribed lines are
-    set aside, and judged by how much the search must change what the network sees in them.
+    set aside, and judged by `drift.badness`.
     """
     folder, rng = job.checkpoints.folder, np.random.default_rng(job.options.seed)
     is_learned = np.ones(len(untranscribed), bool)
     if len(heldout) < LEAST_LINES:
         is_learned = ~hold_out(untranscribed.lines, _JUDGED_LINES, job.options.seed)
         heldout = untranscribed.select(np.flatnonzero(~is_learned), folder)
-    decoder = Decoder(model.optical.topology, model.first_language.model)
-    first = _read(model, decoder, heldout, job)
-    best, least = model, _badness(heldout, first, first)
-    task, kept = Task("Self-training", len(_SHARES_KEPT)), 0
+    reader, truths = Reader(model), [line.text for line in heldout.lines]
+    first = read_lines(model, reader, heldout, job)
+    judge = partial(drift.true_errors, truths) if truths[0] else partial(drift.badness, first=first)
+    best, least, kept = model, judge(first), 0
+    count = max(round(_COLUMNS_A_ROUND / np.diff(untranscribed.inks.starts).mean()), 1)
     for number, share in enumerate(_SHARES_KEPT, 1):
-        chosen = np.sort(rng.permutation(np.flatnonzero(is_learned))[:_MOST_LINES])
-        lines = untranscribed.select(chosen, folder)
-        sure = _sure_stretches(model.optical, lines, _read(model, decoder, lines, job), share)
-        if len(sure) < LEAST_LINES:
-            break
-        samples = joined([job.samples, sure], folder)
-        epochs = int(np.clip(_COLUMNS_A_ROUND // len(samples.inks.rows), 1, _MOST_EPOCHS))
-        options = replace(job.options, epochs=job.options.epochs or epochs)
-        round_ = Job(samples, options, job.checkpoints.of_round(number), job.jobs)
-        model = replace(model, optical=train_optical(round_, model, with_pytorch))
-        badness = _badness(heldout, _read(model, decoder, heldout, job), first)
-        if badness < least:
-            best, least, kept = model, badness, number
-        task.advance()
-    outcome = (
-        f"is kept up to round {kept} of {len(_SHARES_KEPT)}"
-        if kept
-        else "did not help, and is left out"
-    )
+        with portion((number - 1) / len(_SHARES_KEPT), number / len(_SHARES_KEPT)):
+            Task("Reading the pages again", 1)
+            chosen = np.sort(rng.permutation(np.flatnonzero(is_learned))[:count])
+            lines = untranscribed.select(chosen, folder)
+            readings = read_lines(model, reader, lines, job)
+            sure = sure_stretches(lines, readings, share, model.optical.emissions.columns_per_frame)
+            if len(sure) < LEAST_LINES:
+                break
+            # Each round has a seed of its own, so that the lines are disturbed afresh.
+            options = replace(job.options, seed=int(rng.integers(2**32)))
+            samples, checkpoints = joined([job.samples, sure], folder), job.checkpoints
+            round_ = Job(samples, options, checkpoints.of_round(number), job.jobs)
+            model = replace(model, optical=train_round(round_, model.optical, with_pytorch))
+            if (badness := judge(read_lines(model, reader, heldout, job))) < least:
+                best, least, kept = _with_names(model, lines, readings), badness, number
+            if number - kept >= _PATIENCE:
+                break
+    outcome = f"is kept up to round {kept}" if kept else "did not help, and is left out"
     log.info("Self-training on %s lines %s.", f"{len(untranscribed):,}", outcome)
     return best
 
 
-def _read(model: Model, decoder: Decoder, lines: Samples, job: Job) -> list[_Reading]:
-    language = model.first_language
+def _with_names(model: Model, lines: Samples, readings: Sequence[Reading]) -> Model:
+    def change(language: Language) -> Language:
+        names = recurring_names(language.model, lines.lines, readings)
+        return replace(language, model=language.model.with_added_words(names))
 
-    def reading(_: int, scores: Array, result: SearchResult) -> _Reading:
-        path = result.best()
-        chances = confidences(confidence_features(result, path, scores), language.calibration)
-        words = [
-            _Word("".join(token.text for token in tokens), tokens[0].start, tokens[-1].stop, chance)
-            for tokens, chance in zip(path.words(), chances, strict=True)
-        ]
-        return _Reading(words, greedy_text(model.optical.topology, scores))
-
-    scored = DevSet(lines, model.optical.emissions, job.jobs, job.checkpoints.folder)
-    return scored.search(decoder, language.settings, reading)
-
-
-def _badness(lines: Samples, readings: list[_Reading], first: list[_Reading]) -> float:
-    """A CER. A network could also agree with the search by seeing less, or by drifting off with
-    it, so it must keep the length of the `first` readings and the words that they were sure of."""
-    texts = [reading.text for reading in readings]
-    if lines.lines[0].text:
-        truths = (line.text for line in lines.lines)
-        return error_rates(zip(truths, map(logical_order, texts), strict=True))[1]
-    forgotten = [
-        word.text not in text
-        for old, text in zip(first, texts, strict=True)
-        for word in old.words
-        if word.confidence >= _SURE
-    ]
-    least_letters = (1 - _MOST_SHRINKAGE) * sum(len(old.text) for old in first)
-    if sum(map(len, texts)) <= least_letters or sum(forgotten) > _MOST_FORGOTTEN * len(forgotten):
-        return math.inf
-    return error_rates((reading.text, reading.by_ink_alone) for reading in readings)[1]
-
-
-def _sure_stretches(
-    optical: OpticalModel, lines: Samples, readings: list[_Reading], share: float
-) -> Samples:
-    """Each run of sure words, cut out of its line in the middle of the gaps beside it."""
-    least = np.quantile([word.confidence for r in readings for word in r.words] or [0], 1 - share)
-    samples, step = [], optical.emissions.columns_per_frame
-
-    def inks() -> Iterator[Array]:
-        for line, ink, (words, _) in zip(lines.lines, lines.inks, readings, strict=True):
-            gaps = [step * (a.stop + b.start) // 2 for a, b in pairwise(words)]
-            edges = [0, *(gap - gap % COLUMN_MULTIPLE for gap in gaps), len(ink)]
-            for is_sure, run in groupby(enumerate(words), lambda pair: pair[1].confidence >= least):
-                places, members = zip(*run, strict=True)
-                text = " ".join(word.text for word in members)
-                if is_sure and len(text) >= _LEAST_LETTERS:
-                    samples.append(Sample(line.id, line.page, logical_order(text)))
-                    yield np.pad(ink[edges[places[0]] : edges[places[-1] + 1]], ((4, 4), (0, 0)))
-
-    return Samples(samples, Ragged.collect(inks()))
+    return model.with_languages(model.languages, change)
