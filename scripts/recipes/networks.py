@@ -48,7 +48,7 @@ NETWORK = (
     Shape(208, (1, 4)),
     *(Shape(208, (3, 1), dilation=dilation, residual=True) for dilation in (1, 2, 4, 6, 1)),
 )
-CONTEXT = ContextShape(after=8)
+CONTEXT = ContextShape(after=8, group=8, width=224, hidden=896)
 
 _EPOCH_COLUMNS = 2_000_000
 _PAGES_TO_CUT_UP = 100
@@ -86,21 +86,21 @@ STAGES = {
         _OPEN | {IAM.name: 40},
         _OLD_HANDS | {IAM.name: 10},
         10,
-        replace(_SCHEDULE, epochs=20, context=CONTEXT, falling_share=0.2),
+        replace(_SCHEDULE, epochs=9, context=CONTEXT, falling_share=0.2),
     ),
     "general": Stage(
         "whole-line",
         _OPEN | {IAM.name: 50},
         _OLD_HANDS | {IAM.name: 10},
         10,
-        replace(_SCHEDULE, epochs=40, context=CONTEXT, rate=0.005, falling_share=1.0),
+        replace(_SCHEDULE, epochs=24, context=CONTEXT, rate=0.005, falling_share=1.0),
     ),
     "open": Stage(
         Released("open", "0d906fa"),
         _OPEN,
         _OLD_HANDS,
         10,
-        replace(_SCHEDULE, epochs=20, rate=0.005, falling_share=1.0),
+        replace(_SCHEDULE, epochs=9, rate=0.005, falling_share=1.0),
     ),
 }
 

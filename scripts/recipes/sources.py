@@ -73,7 +73,7 @@ CONGRESS = Source(
     "congress",
     "congress",
     "Library of Congress, transcribed by the volunteers of By the People (sampled by Caren 2026)",
-    16,
+    22,
     "*/*.jpg",
     "en",
     dev="^dev",
