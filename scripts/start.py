@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import signal
 import sqlite3
 import subprocess
@@ -89,16 +90,30 @@ def make_environment() -> None:
         run(helper, *finding, "python", *making, ENVIRONMENT, failure=no_python)
 
 
+def pip_install(*wanted: object) -> None:
+    """Of pip's hundreds of rows only the downloads are shown, unless it fails."""
+    command = [str(part) for part in (python_in(ENVIRONMENT), "-u", *PIP, *wanted)]
+    rows, merged = [], {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, errors="replace", **merged) as pip:
+        for row in pip.stdout:
+            rows.append(row)
+            if download := re.match(r"\s*Downloading (\w+)-\S+\.whl (\(.* MB\))", row):
+                say("  Downloading {} {}".format(*download.groups()))
+            elif row.startswith("Installing collected packages") and "," in row:
+                say("  Unpacking")
+    if pip.returncode:
+        raise CannotStartError(
+            "".join(rows[-15:])
+            + "\nhwr could not be installed, for the cause given above. It needs "
+            "the network this once, 1 GB of room, and a system that docs/installing.md lists."
+        )
+
+
 def install() -> None:
-    python = python_in(ENVIRONMENT)
     say("Installing hwr. That takes a few minutes, the first time only.")
-    failure = (
-        "hwr could not be installed, for the cause given above. It needs the network this once, "
-        "1 GB of room, and a system that docs/installing.md lists."
-    )
     # From this release on, pip can tell the workbench how far a download has come.
-    run(python, *PIP, "--quiet", "pip>=24.1", failure=failure)
-    run(python, *PIP, "--no-compile", "--editable", ROOT, failure=failure)
+    pip_install("pip>=24.1")
+    pip_install("--no-compile", "--editable", ROOT)
 
 
 def prepare() -> None:
