@@ -1,18 +1,19 @@
 """A register's form: the names, kinds and widths of its columns."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from hwr.document import custom
 from hwr.document.custom import Group
 from hwr.document.markup import Markup
+from hwr.document.page import Page
 
 Kind = Literal["text", "name", "number", "date", "list"]
 Order = Literal["", "counting", "rising"]
 """Counting goes up by one a row. Rising never goes back, in value, time or the alphabet."""
 
-_GROUP = "column"
+_GROUP, _FIT_GROUP = "column", "form"
 _LIMIT = re.compile(r"\d{1,12}(-\d\d){0,2}")
 
 
@@ -71,3 +72,15 @@ def with_columns(table: Markup, columns: tuple[Column, ...]) -> Markup:
     )
     kept = custom.without(table.custom, custom.named(table.custom, _GROUP))
     return table.with_custom(custom.joined(kept, *groups))
+
+
+def fit_of(page: Page) -> tuple[str, str]:
+    """Which state of a form was last laid over the page, and why that did not fit, if so."""
+    values = custom.values_of(page.markup.custom, _FIT_GROUP)
+    return values.get("stamp", ""), values.get("misfit", "")
+
+
+def with_fit(page: Page, stamp: str, misfit: str = "") -> Page:
+    kept = custom.without(page.markup.custom, custom.named(page.markup.custom, _FIT_GROUP))
+    note = Group(_FIT_GROUP, {"stamp": stamp, "misfit": misfit}) if stamp else ""
+    return replace(page, markup=page.markup.with_custom(custom.joined(kept, note)))

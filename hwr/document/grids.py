@@ -33,6 +33,11 @@ class Cell(NamedTuple):
     def text(self) -> str:
         return " ".join(line.text for line in self.lines if line.text)
 
+    @property
+    def text_by_line(self) -> str:
+        """With a line break after each line but the last that has text."""
+        return "\n".join(line.text or "" for line in self.lines).rstrip("\n")
+
 
 @dataclass(frozen=True)
 class Grid:

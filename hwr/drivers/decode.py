@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from hwr.collection.recognizer import Recognizer
 from hwr.document.blocks import without_types
+from hwr.document.grids import grids_of
 from hwr.document.page import Page
 from hwr.document.results import as_read, merged
 from hwr.drivers.driver import Rendered
@@ -28,10 +29,9 @@ def use_form(
     if path:
         from hwr.formats.form_file import read_form  # pydantic loads slowly.
 
-        form = with_names(
-            read_form(path), typed_names(pages), read_word_list(words) if words else ()
-        )
-        recognizer.reader.entries = {column.name: column.entries for column in form.columns}
+        typed = typed_names(grid for page in pages for grid in grids_of(page))
+        form = with_names(read_form(path), typed, read_word_list(words) if words else ())
+        recognizer.reader.entries = {column.name: column.entries for column in form.columns}.copy
     recognizer.cutter = recognizer.cutter.for_records(form, format_.suffix in (".csv", ".xlsx"))
 
 

@@ -43,10 +43,11 @@ def with_changed_grid(page: Page, name: str, change: Callable[[Grid], Grid]) -> 
 
 
 def with_columns_read_anew(old: Page, new: Page) -> Page:
-    """A model's text goes from each line whose column is now of another kind."""
+    """A model's text goes from each line whose column is now of another kind, unless it is tagged."""
     before, after = _kinds(old), _kinds(new)
+    stale = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
     lines = (
-        unread(x) if not x.is_by_person and before.get(x.name) != after.get(x.name) else x
+        unread(x) if x.name in stale and not x.is_by_person and not spans_of(x) else x
         for x in new.lines
     )
     return replace(new, lines=tuple(lines))

@@ -6,6 +6,7 @@ time, and nobody's work is lost with it.
 
 import hashlib
 
+from hwr.document.forms import stated_columns
 from hwr.document.page import Line, Page, walk
 from hwr.document.spans import spans_of
 from hwr.document.turning import turn_of
@@ -38,7 +39,8 @@ def regions_version(page: Page) -> str:
         (r.markup.name, r.type, hash(r.polygon or ()), sorted(r.cell.items()), len(r.regions))
         for r in walk(page.regions)
     ]
-    return _digest(regions)
+    columns = [stated_columns(r.markup) for r in walk(page.regions) if r.regions]
+    return _digest([*regions, *filter(None, columns)])
 
 
 def page_version(page: Page) -> str:

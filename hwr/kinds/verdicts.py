@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hwr.document.forms import Column, Form
-from hwr.document.grids import Cell, Grid, Position, grids_of
-from hwr.document.page import Page
+from hwr.document.grids import Cell, Grid, Position
 from hwr.document.spans import is_unsure
 from hwr.kinds.values import misfit, rank_of
 
@@ -56,10 +55,10 @@ def _out_of_order(cells: Mapping[Position, Cell], column: Column) -> set[Positio
     }
 
 
-def typed_names(pages: Iterable[Page]) -> dict[str, list[str]]:
+def typed_names(grids: Iterable[Grid]) -> dict[str, list[str]]:
     """By the name of their column, the names that people wrote or confirmed."""
     names: dict[str, list[str]] = {}
-    for grid in (grid for page in pages for grid in grids_of(page)):
+    for grid in grids:
         for (row, index), cell in grid.cells.items():
             if (column := grid.columns[index]).kind == "name" and row not in grid.headings:
                 typed = (line.text for line in cell.lines if line.is_typed and line.text)

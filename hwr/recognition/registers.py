@@ -1,6 +1,6 @@
 """A cutter that lays a form over each page, and a reader that reads each column by its kind."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -28,6 +28,9 @@ from hwr.recognition.transcribing import SearchedLine, transcription
 from hwr.segmenting.tables.pages import with_form, with_found_tables
 from hwr.support.arrays import Array
 from hwr.support.text import logical_order
+
+Entries = Callable[[], Mapping[str, tuple[str, ...]]]
+"""Gives the lists and the known names as they are now, by the name of their column."""
 
 _NAME_READINGS = 12
 
@@ -80,17 +83,16 @@ def has_settled_tables(page: Page) -> bool:
 class RegisterReader(Reader):
     """A table says what kinds its columns are. If it does not, numbers and dates are guessed."""
 
-    def __init__(self, model: Model, entries: Mapping[str, tuple[str, ...]] | None = None) -> None:
-        """`entries` has the lists and the known names, by the name of their column."""
+    def __init__(self, model: Model, entries: Entries = dict) -> None:
         super().__init__(model)
-        self.entries = entries or {}
+        self.entries = entries
         self._name_decoder = lru_cache(maxsize=8)(self._new_name_decoder)
 
     def _new_name_decoder(self, code: str, names: tuple[str, ...]) -> Decoder:
         language = for_names(self.model.languages[code].model, names)
         return Decoder(self.model.optical.topology, language)
 
-    def __reduce__(self) -> tuple[type, tuple[Model, Mapping[str, tuple[str, ...]]]]:  # type: ignore[override]
+    def __reduce__(self) -> tuple[type, tuple[Model, Entries]]:  # type: ignore[override]
         return RegisterReader, (self.model, self.entries)
 
     def read(
@@ -138,7 +140,8 @@ class RegisterReader(Reader):
             if language.unit == "words" and not language.speller:  # The user has closed it.
                 return
             column = guessed_column(list(map(_text, cells)), cells[0][0].code)
-        column = replace(column, entries=self.entries.get(column.name, ()))
+        if column.name and column.kind in ("name", "list"):
+            column = replace(column, entries=self.entries().get(column.name, ()))
         if column.kind == "name" and not is_guessed:
             yield from self._names(cells, column, nbest)
         if column.kind not in ("number", "date") and not (column.kind == "list" and column.entries):
@@ -177,6 +180,17 @@ class RegisterReader(Reader):
             if key_of(next(iter(best))) != key_of(line.text):
                 for written in transcriptions(topology, [line], best, nbest) or ():
                     yield line, written
+
+
+def column_mates(page: Page, names: Collection[str]) -> set[str]:
+    """These lines, with all that share a column of numbers, dates or listed words with one."""
+    mates = set(names)
+    for grid in grids_of(page):
+        for index, column in enumerate(grid.columns):
+            own = {line.name for cell in _entries(grid, index) for line in cell}
+            if column.kind in ("number", "date", "list") and not own.isdisjoint(names):
+                mates |= own
+    return mates
 
 
 def _name_readings(line: SearchedLine) -> dict[str, float]:

@@ -19,6 +19,7 @@ from hwr.server import (
     pytorch_routes,
     recognition_routes,
     schema,
+    table_routes,
 )
 from hwr.server.catalogue import GoneError
 from hwr.server.storing import UnsavedError
@@ -34,6 +35,7 @@ _ROUTES = (
     filing_routes,
     export_routes,
     recognition_routes,
+    table_routes,
 )
 _MEDIA_TYPES = {
     ".js": "text/javascript",

@@ -138,5 +138,7 @@ def _tally(entry: Entry) -> Iterator[tuple[str, object, int]]:
     yield "lines", "unchecked", summary.lines - summary.checked
     yield from (("letters", letter, 1) for letter in summary.letters.split())
     yield from (("words", word, 1) for word in summary.words.split())
+    yield "lines", "tables", summary.has_tables
+    yield from (("names", tuple(name), 1) for name in summary.names)
     if summary.program:
         yield "imports", (entry.box, summary.program, summary.is_by_people), 1

@@ -25,7 +25,7 @@ router = APIRouter()
 _MOST_PROBLEMS, _LONGEST_PROBLEM = 10, 250
 ExportFormat = Literal[
     "text", "tsv", "json", "csv", "docx", "tei", "page", "alto", "hocr", "pdf", "html",
-    "escriptorium", "transkribus",
+    "escriptorium", "transkribus", "xlsx",
 ]  # fmt: skip
 
 

@@ -28,6 +28,8 @@ class Settings(BaseModel):
     is_paused: bool = False
     answers: dict[str, bool] = {}
     """By page, until it is written there: whether its imported text is people's."""
+    forms: dict[str, str] = {}
+    """By a page's id, or by a subfolder with its slash, the name of the form that it uses."""
     mended: list[str] = []
     """The ids of pages whose lines a person changed before layouts said so themselves."""
 

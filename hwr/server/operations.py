@@ -17,6 +17,7 @@ from hwr.server import schema
 from hwr.server.operation import Desk, Operation
 from hwr.server.revisions import Deed
 from hwr.server.schema import Body, Name, Point, Points, Turn, whole
+from hwr.server.table_operations import TableOperation
 from hwr.support.text import counted, normalize
 
 Step = Annotated[int, Field(ge=1)]
@@ -260,6 +261,7 @@ AnyOperation = (
     | PasteTranscript
     | Undo
     | Restore
+    | TableOperation
 )
 
 

@@ -11,6 +11,7 @@ from hwr.aligning.aligner import AlignedPage, Aligner
 from hwr.aligning.completing import rest_of_line
 from hwr.aligning.transcripts import Transcripts, in_lines
 from hwr.collection.recognizer import Recognizer
+from hwr.document.forms import with_fit
 from hwr.document.page import Line, Page
 from hwr.document.results import merged, with_lines
 from hwr.editing.text import is_unread
@@ -25,7 +26,7 @@ from hwr.recognition.cutting import Cutter
 from hwr.recognition.fitting import upright
 from hwr.recognition.frame_scores import score_lines
 from hwr.recognition.line_images import CutPage
-from hwr.recognition.reader import Reader
+from hwr.recognition.registers import RegisterReader, column_mates
 from hwr.recognition.transcribing import SearchedLine, transcription
 from hwr.server.listing import state_of
 from hwr.support.arrays import Array
@@ -60,7 +61,8 @@ class WorkbenchRecognizer(Recognizer):
             words = set(words)
             wanted = {word for code in codes for word in worth_adding(languages[code].model, words)}
             if new := wanted - self._added:
-                reader = Reader(self._plain.with_languages(languages, partial(_with_words, wanted)))
+                model = self._plain.with_languages(languages, partial(_with_words, wanted))
+                reader = RegisterReader(model, self.reader.entries)
                 for code in codes:
                     reader.decoder(code)
                 self.reader, self._added = reader, wanted
@@ -68,6 +70,7 @@ class WorkbenchRecognizer(Recognizer):
 
     def read_page(self, page: Page, quarters: int | None = None) -> PageReading:
         """Find the lines if there are none, and read them. `quarters` says how to turn the page."""
+        page = page if page.lines else with_fit(page, "")
         grey, spots = grey_of(page), dict[str, SpottedLine]()
         cut = (
             self.cutter.cut_pixels(page, grey)
@@ -93,9 +96,11 @@ class WorkbenchRecognizer(Recognizer):
 
     def read_lines(self, page: Page, names: Collection[str]) -> Page:
         """Read some lines of a page that is in its image's pixels."""
-        read = {}
-        for line, found in self._search(page, names):
-            written = transcription(found, _READINGS) if found else line.transcription
+        read, searched = {}, self._search(page, column_mates(page, names)) if names else []
+        plain = {line.id: transcription(found, _READINGS) for line, found in searched if found}
+        best = self.reader.by_kinds(page, [own for _, own in searched if own], plain, _READINGS)
+        for line, _ in searched:
+            written = best.get(line.id, line.transcription)
             read[line.name] = _briefly(
                 replace(line, text=written.text or None, transcription=written)
             )

@@ -102,6 +102,32 @@ class Region(Body):
     lines: list[Line]
 
 
+class Cell(Body):
+    row: int
+    column: int
+    rows: int
+    columns: int
+    """How many of each it covers."""
+    text: str
+    """With a line break after each of its lines but the last."""
+    checked: bool
+    confidence: float | None
+    """That of the least sure line that a model read."""
+    doubt: str
+    """Such as "is not a date"."""
+
+
+class Table(Body):
+    id: str
+    corners: list[Outline]
+    """Along each edge of a row, from the top, the points where the columns' edges cross it."""
+    names: list[str]
+    """Of the columns, if a form gives them."""
+    headings: list[int]
+    """The rows that are no entries."""
+    cells: list[Cell]
+
+
 class PageSummary(Body):
     id: str
     name: str
@@ -132,6 +158,9 @@ class Page(PageSummary):
     file: str
     """Its scan's path in the folder."""
     pages_in_file: int
+    tables: list[Table]
+    misfit: str
+    """Why its form does not fit it, if so."""
 
 
 class Pages(Body):
@@ -381,6 +410,8 @@ class Collection(Body):
     """How many pages are still to be read."""
     unsearched: int
     """How many are not yet in the index as they stand."""
+    tables: int
+    """How many have a table."""
     is_paused: bool
     problems: list[str]
     strays: list[Stray]

@@ -1,13 +1,17 @@
 """What the workbench remembers of a page, so that it need not open every file to list them."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from hwr.document.forms import fit_of
+from hwr.document.grids import Grid, grids_of
 from hwr.document.page import Line, Page, Status
 from hwr.document.spans import spans_of
 from hwr.document.turning import turn_of
 from hwr.editing.layout import is_the_finder_s
 from hwr.editing.text import import_name, imported_lines, is_unread
+from hwr.kinds.verdicts import typed_names, verdicts
 from hwr.language.vocabulary import typed_words
 from hwr.support.text import graphemes
 
@@ -35,6 +39,14 @@ class Summary(NamedTuple):
     """From which text came without an author."""
     is_by_people: bool | None = None
     """What the user has said of that text."""
+    has_tables: bool = False
+    form: str = ""
+    misfit: str = ""
+    """These two are what `fit_of` gives."""
+    cells: tuple[tuple[float, int, int, int], ...] = ()
+    """The worst unchecked cells, each with its confidence, table, row and column."""
+    names: tuple[tuple[str, str], ...] = ()
+    """Those that people typed, each after the name of its column."""
 
 
 def summarize(page: Page, is_ours: bool) -> Summary:
@@ -47,6 +59,7 @@ def summarize(page: Page, is_ours: bool) -> Summary:
     models = Counter(x.author.name for x in page.lines if x.author and is_our_reading(x))
     imported = imported_lines(page)
     is_answered = bool(imported) and all(line.author for line in imported)
+    grids = grids_of(page)
     return Summary(
         _status(page, lacks_text),
         round(sum(confidences) / len(confidences), 3) if confidences else None,
@@ -62,6 +75,10 @@ def summarize(page: Page, is_ours: bool) -> Summary:
         " ".join(dict.fromkeys(letter for letter in letters if not letter.isascii())),
         import_name(page) if imported and (is_answered or not page.is_done) else "",
         imported[0].is_by_person if is_answered else None,
+        bool(grids),
+        *fit_of(page),
+        () if page.is_done else tuple(sorted(_doubtful_cells(grids))[:_MOST_DOUBTS]),
+        tuple((column, name) for column, own in typed_names(grids).items() for name in own),
     )
 
 
@@ -86,6 +103,13 @@ def doubts_of(page: Page) -> list[tuple[float, str]]:
         for x in lines
     )
     return sorted(((round(share, 3), line.name) for share, line in doubts), reverse=True)
+
+
+def _doubtful_cells(grids: list[Grid]) -> Iterator[tuple[float, int, int, int]]:
+    for number, grid in enumerate(grids):
+        for position, (confidence, doubt) in verdicts(grid).items():
+            if confidence is not None:
+                yield 0 if doubt else round(confidence, 3), number, *position
 
 
 def _status(page: Page, lacks_text: bool) -> Status:

@@ -17,6 +17,7 @@ from hwr.document.page import Line, Page
 from hwr.editing.text import attributed
 from hwr.server.catalogue import GoneError
 from hwr.server.entries import Entry
+from hwr.server.forms import Forms, fitted
 from hwr.server.revisions import Deed
 from hwr.server.searching import DamagedIndexError, Search
 from hwr.server.storing import Store, UnsavedError
@@ -53,6 +54,9 @@ class Worker:
         """Why nothing can be read just now."""
         self.remarks: dict[str, Remark] = {}
         self.unread: OrderedDict[str, None] = OrderedDict()
+        self.forms = Forms(self.folder)
+        self.unfitted: OrderedDict[str, None] = OrderedDict()
+        """Pages that have been read, and whose form is still to be laid over them."""
         self._unsettled: OrderedDict[str, None] = OrderedDict()
         """Pages whose layout must follow its scan, or take the user's word on its author."""
         self._recognizer: tuple[str, WorkbenchRecognizer] | None = None
@@ -90,6 +94,10 @@ class Worker:
         """Other settings make other pages due."""
         with self.catalogue.lock:
             self.folder.change(**changes)
+            self.reconsider()
+
+    def reconsider(self) -> None:
+        with self.catalogue.lock:
             for entry in self.catalogue.ordered():
                 self._consider(entry.id, entry)
             self.catalogue.revision += 1
@@ -106,6 +114,7 @@ class Worker:
                 made = WorkbenchRecognizer(
                     model, settings.stamp, folder.finder_file(settings.model)
                 )
+                made.reader.entries = lambda: self.forms.entries(self.catalogue.total("names"))
                 self._recognizer, self._words = (settings.stamp, made), 0
                 # What is loaded by now lasts. Going through it again would halt a save for 0.1 s.
                 gc.unfreeze()
@@ -126,9 +135,15 @@ class Worker:
             # Until all files are listed, a scan that seems bare may have a layout elsewhere.
             due: list[tuple[object, str | None, Callable[[Entry], object]]] = [
                 (is_reading, preferred, self._read),
+                (
+                    is_reading,
+                    next((x for x in self._preferred if x in self.unfitted), None),
+                    self._fit,
+                ),
                 (is_listed, next(iter(self._unsettled), None), self._settle),
                 (is_reading and quiet > _SECONDS_TO_SPREAD, self._typed, self._spread_words),
                 (quiet > _SECONDS_TO_INDEX, search.next_due(search.lacking_text), self._index_text),
+                (is_reading and is_listed, next(iter(self.unfitted), None), self._fit),
                 (is_reading and is_listed, next(iter(self.unread), None), self._read),
                 (
                     is_reading and quiet > _SECONDS_TO_INDEX,
@@ -156,16 +171,18 @@ class Worker:
         settings, remark = self.folder.settings, self.remarks.get(id_)
         if remark and (not entry or remark.failed_on not in ("", self._provenance(entry))):
             del self.remarks[id_]
-        is_unread = is_unsettled = False
+        is_unread = is_unsettled = is_unfitted = False
         if entry and not self.remarks.get(id_, Remark("")).failed_on:
             summary = entry.summary
             is_outdated = any(name != settings.stamp for name, _ in summary.models)
             is_unread = summary.is_unread or (settings.is_rereading and is_outdated)
+            is_unfitted = not is_unread and self.forms.is_due(entry)
             answer = settings.answers.get(id_, summary.is_by_people)
             is_unsettled = entry.is_unsettled or bool(
                 summary.program and answer != summary.is_by_people
             )
-        for queue, is_due in (self.unread, is_unread), (self._unsettled, is_unsettled):
+        queues = (self.unread, is_unread), (self._unsettled, is_unsettled)
+        for queue, is_due in (*queues, (self.unfitted, is_unfitted)):
             if is_due:
                 queue[id_] = None
             else:
@@ -181,6 +198,8 @@ class Worker:
             began = time.monotonic()
             try:
                 is_changed = self.catalogue.look(self._stop.is_set)
+                if self.forms.look():
+                    self.reconsider()
                 looked = time.monotonic()
                 pause = max(
                     _SECONDS_BETWEEN_LOOKS, _IDLE_TO_BUSY * (looked - began) * (not is_changed)
@@ -258,6 +277,19 @@ class Worker:
         )
         if entry.id not in self._preferred:
             self._learn_words()
+
+    def _fit(self, entry: Entry) -> None:
+        from hwr.recognition.registers import has_settled_tables
+
+        if stored := self.forms.of(entry):
+            recognizer = self.recognizer
+            saved = self.store.change(
+                entry,
+                lambda page: fitted(page, stored, recognizer, has_settled_tables(page)),
+                Deed("Fitted the form"),
+            )
+            if saved.entry.summary.form != stored.stamp:
+                raise InputError(f"{entry.name}: its form cannot be noted in its layout")
 
     def _settle(self, entry: Entry) -> None:
         answer, summary = self.folder.settings.answers.get(entry.id), entry.summary

@@ -25,6 +25,7 @@ from hwr.server.guard import MAX_FILE_BYTES
 from hwr.server.operation import Desk
 from hwr.server.searching import Search
 from hwr.server.storing import Store, as_shown
+from hwr.server.table_views import table_views
 from hwr.server.views import region_views
 from hwr.server.worker import Worker
 from hwr.support.extras import install_command
@@ -80,6 +81,7 @@ class Workspace:
             remarks = self.worker.remarks.copy().values()
             failures = [remark.text for remark in remarks if remark.failed_on]
             problems = [self.worker.trouble, *catalogue.problems, *failures]
+            problems += self.worker.forms.problems
             problems = list(dict.fromkeys(filter(None, problems)))[:_MOST_PROBLEMS]
             letters = Counter(catalogue.total("letters")).most_common(_MOST_LETTERS)
             return schema.Collection(
@@ -91,7 +93,8 @@ class Workspace:
                 pages=dict.fromkeys(get_args(Status), 0) | catalogue.total("statuses"),
                 checked=catalogue.total("lines").get("checked", 0),
                 unchecked=catalogue.total("lines").get("unchecked", 0),
-                waiting=len(self.worker.unread),
+                waiting=len(self.worker.unread) + len(self.worker.unfitted),
+                tables=catalogue.total("lines").get("tables", 0),
                 unsearched=self.search.count_due(),
                 is_paused=settings.is_paused,
                 problems=problems + [stray.problem for stray in strays],
@@ -124,7 +127,7 @@ class Workspace:
             id=entry.id,
             name=entry.name,
             problem=remark.text if remark else "",
-            waiting=entry.id in self.worker.unread,
+            waiting=entry.id in self.worker.unread or entry.id in self.worker.unfitted,
             scan=f"{zlib.crc32(entry.digest.encode()):x}",
             turn=cast(schema.Turn, summary.turn),
             **{n: getattr(summary, n) for n in ("status", "confidence", "lines", "checked")},
@@ -139,6 +142,8 @@ class Workspace:
             size=page.size or as_shown(page).size,  # type: ignore[arg-type]
             language=next(iter(dict(codes.most_common(1))), ""),
             regions=region_views(page),
+            tables=table_views(page),
+            misfit=entry.summary.misfit if self.worker.forms.of(entry) else "",
             previous=previous.id if previous else None,
             next=following.id if following else None,
             file=printable(entry.scan).removeprefix("./"),

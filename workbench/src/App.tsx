@@ -8,6 +8,8 @@ import { trouble } from "./line/drafts";
 import { attempt, notices } from "./notices";
 import { PageView } from "./page/PageView";
 import { route } from "./routes";
+import { FormView } from "./table/FormView";
+import { WorstCells } from "./table/WorstCells";
 import { droppedFiles, upload } from "./uploads";
 import { Doubts } from "./views/Doubts";
 import { Empty } from "./views/Empty";
@@ -62,8 +64,10 @@ function View() {
   if (view === "page" && id) {
     return <PageView key={id} id={id} line={query.get("line")} box={query.get("box")} />;
   }
+  if (view === "form" && id) return <FormView key={id} id={id} />;
   if (!pageCount.value && collection.value.is_listed) return <Empty />;
   if (view === "doubts") return <Doubts />;
+  if (view === "cells") return <WorstCells />;
   if (view === "search")
     return <Search key={query.get("query")} query={query.get("query") ?? ""} />;
   if (view === "teach") return <Teach collection={collection.value} />;

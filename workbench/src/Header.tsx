@@ -8,7 +8,7 @@ import { Export } from "./views/Export";
 import { Settings } from "./views/Settings";
 import { counted, percent } from "./words";
 
-const VIEWS = { "": "Pages", doubts: "Worst lines", teach: "Teach" };
+const VIEWS = { "": "Pages", doubts: "Worst lines", cells: "Worst cells", teach: "Teach" };
 
 export function Header() {
   const [dialog, setDialog] = useState<"export" | "settings" | null>(null);
@@ -17,6 +17,9 @@ export function Header() {
   useEffect(() => {
     document.title = name ? `${name} · hwr` : "hwr";
   }, [name]);
+  const views = Object.entries(VIEWS).filter(
+    ([path]) => path !== "cells" || collection.value?.tables,
+  );
   const close = () => setDialog(null);
   return (
     <header>
@@ -30,7 +33,7 @@ export function Header() {
       {pageCount.value > 0 && (
         <>
           <nav aria-label="Views">
-            {Object.entries(VIEWS).map(([path, label]) => (
+            {views.map(([path, label]) => (
               <a key={path} href={href(path)} aria-current={view === path ? "page" : undefined}>
                 {label}
               </a>

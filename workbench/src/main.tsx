@@ -4,6 +4,7 @@ import { follow } from "./collection";
 import "./styles/base.css";
 import "./styles/views.css";
 import "./styles/page.css";
+import "./styles/table.css";
 import "./styles/folders.css";
 
 // The token is stored by now, and should not end up in a bookmark.

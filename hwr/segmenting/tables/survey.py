@@ -9,7 +9,7 @@ from hwr.segmenting.learned.network import LINE_HEIGHT
 from hwr.segmenting.tables.rules import Rule, find_rules
 from hwr.support.arrays import Array
 
-_SHORTEST_RULE, _LONG_RULE = 5 * LINE_HEIGHT, 8 * LINE_HEIGHT
+_SHORTEST_RULE, _LONG_RULE = 5 * LINE_HEIGHT, 6 * LINE_HEIGHT
 
 
 @dataclass(frozen=True)

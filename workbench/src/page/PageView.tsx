@@ -9,6 +9,7 @@ import {
   Pencil,
   PencilRuler,
   Redo2,
+  Table2,
   Undo2,
 } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
@@ -19,7 +20,8 @@ import { drafts, trouble } from "../line/drafts";
 import { shortcut } from "../line/keys";
 import { LineEditor } from "../line/LineEditor";
 import { isChecked } from "../line/useTyping";
-import { go, href, stay } from "../routes";
+import { go, href, route, stay } from "../routes";
+import { prefersLines, TableDesk } from "../table/TableDesk";
 import { Strays } from "../views/Questions";
 import { languageName } from "../words";
 import { Keys, Transcript } from "./dialogs";
@@ -37,7 +39,11 @@ type Place = { line: string | null; box: string | null };
 export function PageView({ id, ...place }: Place & { id: string }) {
   const state = usePage(id);
   const { page, error } = state;
-  if (page && error?.status !== 404) return <Desk page={page} state={state} {...place} />;
+  const query = route.value.searchParams;
+  const isGrid = query.has("cell") || (page?.tables.length && !place.line && !prefersLines.value);
+  if (page && error?.status !== 404) {
+    return isGrid ? <TableDesk {...{ page, state }} /> : <Desk {...{ page, state }} {...place} />;
+  }
   return (
     <main class="narrow">
       {error && error.status !== 503 && (
@@ -120,6 +126,16 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
         />
         <Tool icon={Redo2} label="Redo" disabled={!state.canRedo} onClick={state.redo} />
         <Tool icon={History} label="The page’s history" onClick={() => setDialog("history")} />
+        <Tool
+          icon={Table2}
+          label="Show the page as a table"
+          onClick={() => {
+            prefersLines.value = false;
+            go(`page/${page.id}`, { cell: "" });
+          }}
+        >
+          <span>Table</span>
+        </Tool>
         <Tool
           icon={PencilRuler}
           label="Mend the layout"

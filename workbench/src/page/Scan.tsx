@@ -86,12 +86,18 @@ export function Scan(props: Props) {
             ))}
         </svg>
       )}
-      <div class="zoom">
-        <Tool icon={ZoomIn} label="Zoom in" onClick={() => view.zoom(1.4)} />
-        <Tool icon={ZoomOut} label="Zoom out" onClick={() => view.zoom(1 / 1.4)} />
-        <Tool icon={Maximize} label="Whole page" onClick={view.showAll} />
-      </div>
+      <Zoom view={view} />
     </section>
+  );
+}
+
+export function Zoom({ view }: { view: Viewer }) {
+  return (
+    <div class="zoom">
+      <Tool icon={ZoomIn} label="Zoom in" onClick={() => view.zoom(1.4)} />
+      <Tool icon={ZoomOut} label="Zoom out" onClick={() => view.zoom(1 / 1.4)} />
+      <Tool icon={Maximize} label="Whole page" onClick={view.showAll} />
+    </div>
   );
 }
 
@@ -108,7 +114,7 @@ function Outlines({ page }: { page: Page }) {
 
 type Place = { x: number; y: number };
 
-function Handle({ at, onMove }: { at: Place; onMove: (to: Place) => void }) {
+export function Handle({ at, onMove }: { at: Place; onMove: (to: Place) => void }) {
   const [held, setHeld] = useState<Place | null>(null);
   return (
     <circle

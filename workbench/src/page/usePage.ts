@@ -15,6 +15,8 @@ type Steps = { undo: number[]; redo: number[] };
 /** By page, the revisions that this tab has made. Undo never takes back another's. */
 const ownSteps = remembered<Record<string, Steps>>("steps", {});
 
+const NEEDING_NO_VERSION = ["undo", "write_cells", "fit_form"];
+
 /** All that a person can change. Saving a line renews its version, but not the page's. */
 const seenAs = ({ turn, status, regions }: Page) =>
   JSON.stringify([
@@ -67,7 +69,7 @@ export function usePage(id: string) {
   async function send(operation: Operation) {
     await saveAll();
     let version: string | null = null;
-    if (operation.op !== "undo") {
+    if (!NEEDING_NO_VERSION.includes(operation.op)) {
       const [now, shown] = [await getPage(id), own.page];
       if (shown && seenAs(now) !== seenAs(shown)) {
         show(now);
@@ -98,9 +100,12 @@ export function usePage(id: string) {
     return result;
   }
 
-  const apply = (operation: Operation) =>
+  /** A function makes the operation once its turn has come, from the page as it is then. */
+  const apply = (operation: Operation | ((page: Page) => Operation)) =>
     inTurn(async () => {
-      const edited = await send(operation);
+      const edited = await send(
+        typeof operation === "function" ? operation(own.page as Page) : operation,
+      );
       if (edited.revision) setSteps({ undo: [...steps().undo, edited.revision], redo: [] });
       return edited;
     });

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { api, ask, type ExportQuery } from "../api";
-import { collection } from "../collection";
+import { collection, pageCount } from "../collection";
 import { Dialog } from "../controls";
 import { saveAll } from "../line/drafts";
 import { notify } from "../notices";
@@ -12,7 +12,7 @@ const FORMATS: Record<Format, string> = {
   docx: "Word document",
   text: "Plain text",
   pdf: "Searchable PDF",
-  csv: "Spreadsheet (CSV)",
+  xlsx: "Spreadsheet (Excel)",
   tei: "TEI",
   transkribus: "Zip for Transkribus",
   escriptorium: "Zip for eScriptorium",
@@ -20,6 +20,7 @@ const FORMATS: Record<Format, string> = {
   alto: "ALTO XML",
   hocr: "hOCR",
   html: "Review page for a colleague",
+  csv: "Comma-separated values",
   tsv: "Tab-separated lines",
   json: "JSON Lines",
 };
@@ -38,7 +39,8 @@ async function download(query: ExportQuery) {
 }
 
 export function Export({ page, onClose }: { page?: string; onClose: () => void }) {
-  const [query, setQuery] = useState<ExportQuery>({ format: "docx" });
+  const isRegister = 2 * (collection.value?.tables ?? 0) > pageCount.value;
+  const [query, setQuery] = useState<ExportQuery>({ format: isRegister ? "xlsx" : "docx" });
   const [state, setState] = useState({ isBusy: false, error: "" });
   const unread = collection.value?.pages.new ?? 0;
   const canJoin = ["docx", "text", "tei"].includes(query.format);
