@@ -68,7 +68,8 @@ def find_tables(survey: Survey, is_marked: Array) -> list[Table]:
             body = body.between(edges[0], edges[-1])
             if 2 < len(edges) <= MOST_COLUMNS and len(body) >= LEAST_LINES:
                 table = divided(body, edges)
-                tables += [table] * _is_table(table, body, is_marked[body.numbers].mean())
+                if _is_table(table, body, float(is_marked[body.numbers].mean())):
+                    tables.append(table)
     return tables
 
 
