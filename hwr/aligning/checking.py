@@ -70,8 +70,9 @@ class Checker:
             words = tuple(_with_confidence(*pair) for pair in self.standing_words(ink, verdicts))
             text = " ".join(word.text for word in words)
             chance = sum(word.confidence for word in words) / len(words) if words else 1.0
-            has_theirs = any(verdict.words and not verdict.is_ours for verdict in verdicts)
-            author = Author("read", by) if has_theirs else self._own
+            # An empty line is theirs too, so that reading again does not fill it with show-through.
+            is_ours = all(verdict.is_ours for verdict in verdicts if verdict.words or not words)
+            author = self._own if is_ours else Author("read", by)
             line = replace(ink.line, text=text or None, author=author, doubtful=False)
             lines.append(
                 RecognizedLine(line, Transcription(text, words, chance, language=own.language))

@@ -60,7 +60,7 @@ class Asked:
         try:
             text, is_cut_off = self.answers.of(own.scored.cut.page)
         except NoAnswerError as error:
-            return Claim(None, (f"{page.id}: has hwr's own reading, as {self.name} {error}",))
+            return Claim(None, (f"{page.id}: {self.name} {error}. The page has hwr's own reading",))
         warning = f"{page.id}: the answer of {self.name} was cut off; hwr has read what it lacks"
         return Claim(text, warnings=(warning,) * is_cut_off)
 

@@ -73,7 +73,8 @@ def learn_from(
             if lesson.lines:
                 content = FORMATS["page"].render(lesson, ExportOptions(Path(name)))
                 write_bytes(Path(name, f"{number}.xml"), content)
-        trained = train(name, output, **options | {"use_model_text": True, "note": note})
+        options |= {"use_model_text": True, "note": note}
+        trained = train(name, output, **options)
     # The lines that fit worst are named by files that are gone.
     return replace(trained, suspects=(), problems=(*problems, *trained.problems))
 

@@ -11,6 +11,7 @@ from fastapi.staticfiles import StaticFiles
 
 from hwr.editing.versions import ConflictError
 from hwr.server import (
+    asking_routes,
     collection_routes,
     export_routes,
     filing_routes,
@@ -36,6 +37,7 @@ _ROUTES = (
     export_routes,
     recognition_routes,
     table_routes,
+    asking_routes,
 )
 _MEDIA_TYPES = {
     ".js": "text/javascript",

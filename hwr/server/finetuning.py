@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from hwr.aligning.confirmed import confirmed_lines
 from hwr.collection.inputs import read_collection
 from hwr.collection.recognizer import Recognizer
 from hwr.collection.truth import read_truth
-from hwr.document.page import Page
+from hwr.document.page import Author, Page
 from hwr.document.spans import is_unsure
+from hwr.document.transcription import Transcription
 from hwr.editing.text import unread
 from hwr.exporting.writers import FORMATS
 from hwr.formats.options import ExportOptions
@@ -43,7 +45,9 @@ def finetune(work: str, output: str) -> None:
     first, comparing, second, finding = (portion(*edges[n : n + 2] / edges[-1]) for n in range(4))
     with first:
         _train(plan, [folder / "train"], model)
-    lineage = Lineage(earlier_model=plan.current, self_trained=plan.self_train)
+    lineage = Lineage(
+        earlier_model=plan.current, self_trained=plan.self_train or bool(plan.teacher)
+    )
     with comparing:
         if held:
             pairs = (plan.rival_file, plan.language), (str(model), "auto")
@@ -55,7 +59,11 @@ def finetune(work: str, output: str) -> None:
     with finding:
         if learns_finder and not (folder / "model.finder").exists():
             train_finder(plan.mended, folder / "model.finder")
-    learned = (page for page in plan.pages if page.lines and (learns_twice or not page.is_held_out))
+    learned = (
+        page
+        for page in plan.pages
+        if (page.lines or plan.teacher) and (learns_twice or not page.is_held_out)
+    )
     lineage.pages = [page.id for page in learned]
     write_bytes(Path(output).with_suffix(".json"), lineage.model_dump_json().encode())
     if (folder / "model.finder").exists():
@@ -66,6 +74,9 @@ def finetune(work: str, output: str) -> None:
 def _train(plan: Plan, data: list[Path], model: Path) -> None:
     if not model.exists():
         note = "Self-trained in the workbench." if plan.self_train else "Taught in the workbench."
+        note = (
+            f"Taught in the workbench from transcripts by {plan.teacher}." if plan.teacher else note
+        )
         options = {"base": plan.base_file, "language": plan.language, "note": note}
         train(data, model, self_train=plan.self_train, **options)  # type: ignore[arg-type]
 
@@ -75,10 +86,14 @@ def _copy_pages(plan: Plan, folder: Path) -> None:
     held = {page.layout for page in plan.pages if page.is_held_out}
     found = read_collection([page.layout for page in plan.pages]).pages
     pages = [(_with_checked_text(page), page.id in held) for page in found]
+    if plan.teacher:
+        pages += [(_with_confirmed_text(p, plan.teacher), False) for p in found if p.id not in held]
     usable = sum(bool(line.text) for page, _ in pages for line in page.lines)
+    if usable < _LEAST_USABLE and plan.teacher:
+        raise InputError(f"The ink confirms only {usable} lines of {plan.teacher}. Add pages.")
     if usable < _LEAST_USABLE and not plan.self_train:
         raise InputError(f"Only {usable} checked lines have text and no mark of doubt. Check more.")
-    if not held and usable >= (LEAST_LINES if plan.self_train else _LEAST_USABLE):
+    if not (held or plan.teacher) and usable >= (LEAST_LINES if plan.self_train else _LEAST_USABLE):
         pages = _with_end_held_out(pages)
     for name in "train", "test":
         make_folder(folder / name)
@@ -92,6 +107,16 @@ def _copy_pages(plan: Plan, folder: Path) -> None:
 
 def _with_checked_text(page: Page) -> Page:
     lines = (x if page.is_checked(x) and not is_unsure(x) else unread(x) for x in page.lines)
+    return replace(page, lines=tuple(lines))
+
+
+def _with_confirmed_text(page: Page, teacher: str) -> Page:
+    """Without their author, the copies count as truth."""
+    theirs = tuple(line for line in page.lines if line.author == Author("read", teacher))
+    lines = (
+        replace(line, author=None, transcription=Transcription(line.text or ""))
+        for line in confirmed_lines(replace(page, lines=theirs))
+    )
     return replace(page, lines=tuple(lines))
 
 

@@ -4,6 +4,7 @@ import json
 import shutil
 import threading
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -57,12 +58,21 @@ class FinetuningJob:
             if (found := self._catalogue.total("lines").get(kind, 0)) < least:
                 name = "Self-training" if self_train else "Teaching"
                 raise InputError(f"{name} needs {least} {kind} lines, and there are {found}.")
-            plan = self._plan(self_train)
-            shutil.rmtree(self._work, ignore_errors=True)
-            write_bytes(
-                self._folder.own("finetuning", "plan.json"), json.dumps(plan.model_dump()).encode()
-            )
-            self._run(plan)
+            self._begin(self._plan(self_train))
+
+    def start_from(self, teacher: str, page_ids: Collection[str]) -> None:
+        """Learn from the checked lines, and from a large model's text on these pages."""
+        with self._lock:
+            if self.status.state == "running":
+                raise ConflictError("Teaching has begun already.")
+            self._begin(self._plan(False, page_ids).model_copy(update={"teacher": teacher}))
+
+    def _begin(self, plan: Plan) -> None:
+        shutil.rmtree(self._work, ignore_errors=True)
+        write_bytes(
+            self._folder.own("finetuning", "plan.json"), json.dumps(plan.model_dump()).encode()
+        )
+        self._run(plan)
 
     def stop(self, forget: bool) -> None:
         """Unless it is forgotten, the work goes on when the folder is next served."""
@@ -75,11 +85,11 @@ class FinetuningJob:
                 shutil.rmtree(self._work, ignore_errors=True)
                 self.status = schema.Teaching()
 
-    def _plan(self, self_train: bool) -> Plan:
+    def _plan(self, self_train: bool, also: Collection[str] = ()) -> Plan:
         folder, settings, store = self._folder, self._folder.settings, self._worker.store
         entries = [entry for entry in self._catalogue.ordered() if entry.summary.lines]
         unchecked = sorted((e for e in entries if not e.summary.checked), key=lambda e: e.id)
-        chosen = [e for e in entries if e.summary.checked] + unchecked[
+        chosen = [e for e in entries if e.summary.checked or e.id in also] + unchecked[
             : _MOST_UNCHECKED_PAGES * self_train
         ]
         pages = [
@@ -127,7 +137,9 @@ class FinetuningJob:
 
     def _run(self, plan: Plan) -> None:
         output = self._folder.own("models", Path(plan.name).name)
-        self.status = schema.Teaching(state="running", step="Starting", self_train=plan.self_train)
+        self.status = schema.Teaching(
+            state="running", step="Starting", self_train=plan.self_train, teacher=plan.teacher
+        )
         arguments = {"work": str(self._work), "output": str(output)}
         self._job = Job(self._folder.root, "hwr.server.finetuning:finetune", **arguments)
         self._follower = threading.Thread(

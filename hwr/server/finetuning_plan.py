@@ -32,11 +32,14 @@ class Plan(BaseModel):
     """The one to compare with, which has learned none of the held-out pages."""
     rival_file: str
     base_file: str
+    teacher: str = ""
+    """A large model, whose confirmed words are learned too."""
 
 
 class Lineage(BaseModel):
     earlier_model: str
     self_trained: bool = False
+    """Or taught by a large model. Teaching from checked lines builds on either."""
     pages: list[str] | None = None
     """The ids of those whose text it has learned. None if it may have learned any."""
     comparison: Comparison | None = None

@@ -14,10 +14,12 @@ from hwr.editing.undoing import restored, undone, with_earlier_writing
 from hwr.editing.versions import ConflictError, is_version_of, line_named
 from hwr.formats.placing import with_names
 from hwr.server import schema
+from hwr.server.asking_job import has_text_of, with_checked_text
 from hwr.server.operation import Desk, Operation
 from hwr.server.revisions import Deed
 from hwr.server.schema import Body, Name, Point, Points, Turn, whole
 from hwr.server.table_operations import TableOperation
+from hwr.support.errors import InputError
 from hwr.support.text import counted, normalize
 
 Step = Annotated[int, Field(ge=1)]
@@ -213,6 +215,27 @@ class PasteTranscript(Operation):
         return with_names(new)
 
 
+class CheckTranscript(Operation):
+    """A large model's text is checked against the ink, and recorded as that model's."""
+
+    op: Literal["check_transcript"]
+    text: schema.Transcript
+    by: schema.Name
+    label, is_exact = "Pasted a model’s transcript", True
+
+    def apply(self, page: Page, desk: Desk) -> Page:
+        from hwr.aligning.checking import Checker
+
+        checker, by = Checker(desk.recognizer), self.by.strip() or "a large model"
+        result = checker.check(checker.read(page), self.text, by)
+        if not has_text_of(by, [item.line for item in result.lines]):
+            raise InputError("None of this text was found on the page.")
+        desk.unplaced = list(result.unplaced)
+        if kept := sum(line.is_by_person for line in page.lines):
+            desk.notes.append(f"Kept as people wrote them: {counted(kept, 'line')}.")
+        return with_checked_text(page, result)
+
+
 class Undo(Operation):
     """Takes back some revisions in a row, and keeps the later ones. Undoing an undo redoes."""
 
@@ -259,6 +282,7 @@ AnyOperation = (
     | ReadAgain
     | SetDone
     | PasteTranscript
+    | CheckTranscript
     | Undo
     | Restore
     | TableOperation

@@ -371,6 +371,8 @@ class Teaching(Body):
     model: str | None = None
     """The model that it made."""
     self_train: bool = False
+    teacher: str = ""
+    """The large model from whose text it learns."""
 
 
 class Limits(Body):

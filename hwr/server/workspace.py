@@ -15,6 +15,7 @@ from hwr.collection.zips import MAX_ENTRIES
 from hwr.document.page import Page, Status
 from hwr.editing.versions import page_version
 from hwr.server import schema
+from hwr.server.asking_job import AskingJob
 from hwr.server.catalogue import Catalogue, GoneError
 from hwr.server.entries import Entry
 from hwr.server.filing import Filing
@@ -43,6 +44,7 @@ class Workspace:
         self.search, self.filing = Search(self.store), Filing(self.store)
         self.worker = Worker(self.store, self.search)
         self.finetuning = FinetuningJob(self.worker)
+        self.asking = AskingJob(self.worker, self.finetuning)
         self._run = uuid.uuid4().hex[:8]
 
     def start(self) -> None:
@@ -51,6 +53,7 @@ class Workspace:
         self.finetuning.resume()
 
     def stop(self) -> None:
+        self.asking.stop()
         self.finetuning.stop(forget=False)
         self.worker.stop()
 

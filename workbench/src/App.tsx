@@ -14,6 +14,7 @@ import { droppedFiles, upload } from "./uploads";
 import { Doubts } from "./views/Doubts";
 import { Empty } from "./views/Empty";
 import { Folders } from "./views/Folders";
+import { LargeModel } from "./views/LargeModel";
 import { Pages } from "./views/Pages";
 import { ImportQuestions } from "./views/Questions";
 import { JustRemoved } from "./views/Removed";
@@ -45,6 +46,7 @@ export function App() {
         )}
         <StrandedDrafts />
         <JustRemoved />
+        {pageCount.value > 0 && <LargeModel />}
         <ImportQuestions />
       </div>
       <View />

@@ -1,10 +1,19 @@
-import { Download, FolderOpen, Settings as Gear, Pause, Play, Search } from "lucide-preact";
+import {
+  Download,
+  FolderOpen,
+  Settings as Gear,
+  Pause,
+  Play,
+  Search,
+  Sparkles,
+} from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { changeSettings, collection, pageCount } from "./collection";
 import { AddPages, Tool } from "./controls";
 import { attempt } from "./notices";
 import { go, href, route } from "./routes";
 import { Export } from "./views/Export";
+import { askLargeModel } from "./views/LargeModel";
 import { Settings } from "./views/Settings";
 import { counted, percent } from "./words";
 
@@ -54,6 +63,7 @@ export function Header() {
           )}
           <SearchField />
           <AddPages />
+          <Tool icon={Sparkles} label="Ask a large model" onClick={() => askLargeModel()} />
           <Tool icon={Download} label="Export" onClick={() => setDialog("export")}>
             <span>Export</span>
           </Tool>

@@ -6,11 +6,16 @@ import type { PageState } from "./usePage";
 export function Transcript({ state, onClose }: { state: PageState; onClose: () => void }) {
   const [transcript, setTranscript] = useState("");
   const [replace_typed, setReplacing] = useState(false);
+  const [by, setBy] = useState<string | null>(null);
   const [remarks, setRemarks] = useState<string[]>([]);
   const hasTyped = state.page?.regions.some(({ lines }) => lines.some((x) => x.author?.time));
   const submit = async (event: Event) => {
     event.preventDefault();
-    const edited = await state.apply({ op: "paste_transcript", text: transcript, replace_typed });
+    const edited = await state.apply(
+      by === null
+        ? { op: "paste_transcript", text: transcript, replace_typed }
+        : { op: "check_transcript", text: transcript, by },
+    );
     if (!edited) return setRemarks([notices.value.at(-1) ?? ""]);
     const left = edited.unplaced.length ? [`Not placed: ${edited.unplaced.join(" … ")}`] : [];
     setRemarks([...edited.notes, ...left]);
@@ -29,7 +34,27 @@ export function Transcript({ state, onClose }: { state: PageState; onClose: () =
             onInput={(event) => setTranscript(event.currentTarget.value)}
           />
         </label>
-        {hasTyped && (
+        <label class="option">
+          <input
+            type="checkbox"
+            checked={by !== null}
+            onChange={() => setBy(by === null ? "" : null)}
+          />
+          A machine wrote it, so check each word against the ink
+        </label>
+        {by !== null && (
+          <label class="field">
+            The name of that model
+            <input
+              required
+              pattern=".*\S.*"
+              maxLength={200}
+              value={by}
+              onInput={(event) => setBy(event.currentTarget.value)}
+            />
+          </label>
+        )}
+        {hasTyped && by === null && (
           <label class="option">
             <input
               type="checkbox"

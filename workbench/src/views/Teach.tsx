@@ -4,6 +4,7 @@ import { saveAll } from "../line/drafts";
 import { attempt } from "../notices";
 import { href } from "../routes";
 import { counted, modelName } from "../words";
+import { askLargeModel } from "./LargeModel";
 import { Pytorch, pytorch } from "./Pytorch";
 import { chooseModel } from "./Settings";
 
@@ -36,7 +37,7 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
           hwr learns this collection’s writing from the lines that you have checked, and then reads
           the others again. A few pages help much.
         </p>
-        {isRunning && !teaching.self_train ? (
+        {isRunning && !teaching.self_train && !teaching.teacher ? (
           <Progress teaching={teaching} />
         ) : (
           <p class="row">
@@ -77,6 +78,20 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
               </span>
             )}
           </p>
+        )}
+      </section>
+      <section class="card">
+        <h2>From a large model</h2>
+        <p>
+          A large vision model reads up to twenty pages. hwr learns from the words that the ink
+          confirms, and then reads all the other pages on this computer.
+        </p>
+        {isRunning && teaching.teacher ? (
+          <Progress teaching={teaching} />
+        ) : (
+          <button type="button" disabled={isBusy} onClick={() => askLargeModel("lesson")}>
+            Choose a large model
+          </button>
         )}
       </section>
       {models
