@@ -91,10 +91,13 @@ def checking_in_words(parts: Sequence[Part]) -> str:
     )
     if not lines:
         return "Not transcribed"
-    rest = "read by a model, and not checked" if read == lines - checked else "not checked"
     if 0 < checked < lines:
-        return f"{checked:,} of {lines:,} lines checked by a person; the rest {rest}"
-    return "Checked by a person" if checked else rest.capitalize()
+        return f"{checked:,} of {lines:,} lines checked by a person" + "; a model read the rest" * (
+            read == lines - checked
+        )
+    if checked:
+        return "Checked by a person"
+    return "Read by a model, and not checked" if read == lines else "Not checked by a person"
 
 
 def _size(folder: EditionFolder, name: str) -> list[int]:

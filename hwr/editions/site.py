@@ -155,7 +155,8 @@ def _search_data(edition: Edition, index: _Index) -> bytes:
             rows.append(
                 [filing.number, filing.heading, is_checked, part["text"], part["also"] + named]
             )
-        documents.append([document.id, document.title, dict(document.fields), rows])
+        described = document.shown_date, list(document.fields.values())
+        documents.append([document.id, document.title, *described, rows])
     content = json.dumps(documents, ensure_ascii=False, separators=(",", ":"))
     return f"window.editionText = {content};\n".encode(errors="replace")
 

@@ -24,6 +24,7 @@ function openViewer() {
   });
   opened.canvas.setAttribute("role", "img");
   opened.canvas.setAttribute("aria-label", `${picture.alt}. Arrow keys move it, plus and minus zoom.`);
+  opened.drawer.canvas.setAttribute("aria-hidden", "true");
   opened.addHandler("open", land);
   opened.addHandler("canvas-click", (event) => event.quick && findOnScan(event.position));
   const tools = scan.querySelector(".tools");
@@ -73,8 +74,9 @@ function show(words, { inText, onScan }) {
   const [first] = rectangles(words);
   if (!first || !onScan) return;
   // On a phone the whole page is too small to read.
-  const least = scan.clientWidth < 600 ? 1.6 : scan.clientHeight < 500 ? 1 : 0;
-  viewer.viewport.zoomTo(Math.max(viewer.viewport.getZoom(), least));
+  const isTooSmall = scan.clientHeight < 450 && viewer.viewport.getZoom() < 1;
+  if (isTooSmall) viewer.viewport.zoomTo(1.3);
+  else if (viewer.viewport.getBounds().containsPoint(first.getCenter())) return;
   viewer.viewport.panTo(first.getCenter()).applyConstraints();
 }
 

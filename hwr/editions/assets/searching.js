@@ -61,12 +61,12 @@ function entryOf({ address, heading, about, text, hits }) {
 
 function search(pattern) {
   const results = [];
-  for (const [id, title, fields, pages] of window.editionText) {
-    const described = [title, ...Object.values(fields)].find((v) => folded(v).search(pattern) >= 0);
+  for (const [id, title, date, fields, pages] of window.editionText) {
+    const described = [title, ...fields].find((v) => folded(v).search(pattern) >= 0);
     pages.forEach(([number, name, isChecked, text, also], place) => {
       const hits = hitsIn(text, also, pattern);
       const isDescribed = described && !place;
-      const about = [fields.date, !isChecked && "Not all checked by a person"];
+      const about = [date, !isChecked && "Not all checked by a person"];
       if (isDescribed) about.push(`In its description: ${described}`);
       const address = `documents/${id}/${number}.html`;
       if (hits.length || isDescribed) results.push({ address, heading: `${title}, ${name}`, about, text, hits });
