@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PureWindowsPath
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -19,11 +20,12 @@ from hwr.document.shapes import bounds, share_inside
 from hwr.formats.folders import folded
 from hwr.imaging.loading import load_image
 from hwr.imaging.pictures import unpack_picture
-from hwr.recognition.cutting import Cutter
-from hwr.recognition.line_images import CutLine
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 from hwr.support.files import Paths
+
+if TYPE_CHECKING:
+    from hwr.recognition.line_images import CutLine
 
 _LEAST_LIKENESS = 0.85
 _FILE_AND_PAGE = re.compile(r"(.*?)(?:\.\w{2,4})?(?:[#_]page0*(\d+))?(?:\.\w{2,4})?", re.DOTALL)
@@ -47,6 +49,8 @@ class Corrector:
         waiting = sorted({n for name in names for n in self._by_name.get(_name(name), ())})
         if not waiting or not page.images:
             return page, set()
+        from hwr.recognition.cutting import Cutter  # It loads slowly, and most exports need none.
+
         grey = load_image(page.image, page.image_index, exact=True) if page.image else None
         if grey is not None:
             cut = Cutter(exact=True).cut_pixels(page, grey)
@@ -104,9 +108,11 @@ def _time(line: Line) -> str:
 
 
 def _cuttings(
-    page: Page, grey: Array | None, own: list[CutLine], corrections: Sequence[Line]
-) -> Iterator[list[CutLine]]:
+    page: Page, grey: Array | None, own: list["CutLine"], corrections: Sequence[Line]
+) -> Iterator[list["CutLine"]]:
     """Lines that a correction may have been made on, the likeliest first."""
+    from hwr.recognition.cutting import Cutter
+
     yield own
     if grey is not None:
         stated = tuple(

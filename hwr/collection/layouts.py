@@ -68,16 +68,16 @@ def on_image(page: Page, layout: "LayoutFile", image: Path, index: int) -> Page:
     return replace(page, image=image, image_index=index, size=size)
 
 
-def with_content(page: Page, problems: list[str], with_words: bool = True) -> Page:
+def with_content(page: Page, problems: list[str], with_shapes: bool = True) -> Page:
     """Read the lines and regions of a page that was listed without them.
 
-    Without `with_words` it is quicker, and its lines may lack their single words.
+    Without `with_shapes` it is quicker, and its lines may lack their outlines and words.
     """
     from hwr.formats.xml.reading import read_layout  # lxml loads slowly.
 
     if page.layout is None:
         return page
-    if (layout := read_layout(page.layout, with_words=with_words)) is None:
+    if (layout := read_layout(page.layout, with_shapes=with_shapes)) is None:
         raise InputError(f"{page.layout}: is no longer PAGE or ALTO")
     whole = page_of(layout, page.layout, page.id, lambda *given: checked_text(problems, *given))
     whole = replace(whole, size=whole.size or page.size, filing=page.filing)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 _GROUP = re.compile(r"(?<![\w-])([\w-]+)\s*\{([^{}]*)\}")
@@ -24,13 +25,21 @@ def _escaped(value: str) -> str:
 
 
 def _group(match: re.Match[str]) -> Group:
-    pairs = (pair.partition(":") for pair in match[2].split(";") if ":" in pair)
-    values = {k.strip(): _ESCAPE.sub(lambda m: chr(int(m[1], 16)), v.strip()) for k, _, v in pairs}
+    pairs = [pair.partition(":") for pair in match[2].split(";")]
+    values = {key.strip(): value.strip() for key, colon, value in pairs if colon}
+    if "\\" in match[2]:
+        values = {k: _ESCAPE.sub(lambda m: chr(int(m[1], 16)), v) for k, v in values.items()}
     return Group(match[1], values)
 
 
+@lru_cache(maxsize=1 << 10)
+def _parsed(custom: str) -> list[tuple[re.Match[str], Group]]:
+    """Reading one line asks about its `custom` a dozen times."""
+    return [(match, _group(match)) for match in _GROUP.finditer(custom)]
+
+
 def groups(custom: str) -> list[Group]:
-    return list(map(_group, _GROUP.finditer(custom)))
+    return [Group(name, dict(values)) for _, (name, values) in _parsed(custom)]
 
 
 def strictly_escaped(custom: str) -> str:
@@ -47,13 +56,13 @@ def without(custom: str, unwanted: Iterable[Group]) -> str:
     unwanted = list(unwanted)
     if not unwanted:
         return custom
-    return " ".join(_GROUP.sub(lambda m: "" if _group(m) in unwanted else m[0], custom).split())
+    for match, group in reversed(_parsed(custom)):
+        custom = custom[: match.start()] + custom[match.end() :] if group in unwanted else custom
+    return " ".join(custom.split())
 
 
 def named(custom: str, *names: str) -> list[Group]:
-    if not any(name in custom for name in names):  # Most have none, and parsing is slow.
-        return []
-    return [group for group in groups(custom) if group.name in names]
+    return [Group(name, dict(values)) for _, (name, values) in _parsed(custom) if name in names]
 
 
 def joined(*parts: str | Group) -> str:

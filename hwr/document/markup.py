@@ -1,7 +1,7 @@
 """What a layout file says of a page, region, line or word beside its place and text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 DOUBTFUL = "DoubtfulAlignment"
@@ -34,7 +34,8 @@ class Markup:
 
     def with_custom(self, custom: str) -> "Markup":
         attributes = {**self.attributes, "custom": custom}
-        return replace(self, attributes={name: v for name, v in attributes.items() if v})
+        kept = {name: value for name, value in attributes.items() if value}
+        return Markup(self.name, self.tags, kept, self.unread)
 
 
 class UniqueNames:

@@ -84,7 +84,8 @@ def export(
     driver.choose(documents, dates)
     types = [without] if isinstance(without, str) else list(without)
     driver.may_update_inputs = not types
-    source = _Source(corrector, types, finished, model, has_words=name not in ("text", "tsv"))
+    is_bare = name in ("text", "tsv") and not (paragraphs or finished or corrector.lines)
+    source = _Source(corrector, types, finished, model, with_shapes=not is_bare)
     if name in EDITIONS:
         _publish(driver, source, name, base_url and base_url.rstrip("/") + "/", jobs)
     else:
@@ -143,13 +144,12 @@ class _Source:
     without: Sequence[str]
     only_finished: bool
     model: PathLike | None
-    has_words: bool
+    with_shapes: bool
     _boxer: "Boxer | None" = None
 
     def load(self, page: Page, problems: list[str]) -> tuple[Page | None, list[int]]:
         """None for a page that is left out. The numbers are of the corrections placed on it."""
-        with_words = self.has_words or self.only_finished or bool(self.corrector.lines)
-        page, placed = self.corrector.correct(with_content(page, problems, with_words))
+        page, placed = self.corrector.correct(with_content(page, problems, self.with_shapes))
         if self.only_finished and not page.is_finished:
             return None, []
         return without_types(page, self.without), list(placed)

@@ -1,9 +1,12 @@
 """The digest by which a scan is known under any name."""
 
+import atexit
 import hashlib
 import os
 import sqlite3
-from contextlib import closing, suppress
+import threading
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -13,6 +16,7 @@ from hwr.support.errors import InputError
 _LEAST_REMEMBERED_BYTES = 1 << 17
 """A smaller file is read sooner than it is looked up."""
 _SCHEMA = "CREATE TABLE IF NOT EXISTS digests (file BLOB PRIMARY KEY, digest TEXT) WITHOUT ROWID"
+_lock = threading.Lock()
 
 
 def scan_digest(path: Path) -> str:
@@ -48,9 +52,18 @@ def file_state(status: os.stat_result) -> str:
 def _cache(statement: str, *values: object) -> str:
     """Run one statement. Where the cache cannot be used, digests are merely computed again."""
     with suppress(OSError, sqlite3.Error):
-        folder = user_cache_path("hwr", False, ensure_exists=True)
-        with closing(sqlite3.connect(folder / "digests.sqlite", isolation_level=None)) as cache:
-            cache.execute("PRAGMA synchronous = OFF")
-            cache.execute(_SCHEMA)
-            return next((str(digest) for (digest,) in cache.execute(statement, values)), "")
+        with _lock:
+            rows = _opened_cache(os.getpid()).execute(statement, values).fetchall()
+        return str(rows[0][0]) if rows else ""
     return ""
+
+
+@cache
+def _opened_cache(process: int) -> sqlite3.Connection:
+    """One for each process, since opening it takes as long as listing a page."""
+    path = user_cache_path("hwr", False, ensure_exists=True) / "digests.sqlite"
+    connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    atexit.register(connection.close)
+    connection.execute("PRAGMA synchronous = OFF")
+    connection.execute(_SCHEMA)
+    return connection

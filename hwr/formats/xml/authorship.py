@@ -34,12 +34,14 @@ def with_author(line: Line) -> Line:
     """Take the group out of the markup of a line that was just read."""
     if not (found := custom.named(line.markup.custom, PROGRAM)):
         return line
-    line = replace(line, markup=line.markup.with_custom(custom.without(line.markup.custom, found)))
+    markup = line.markup.with_custom(custom.without(line.markup.custom, found))
     values, text = found[0].values, line.transcription.text
     if values.get("sum") != _checksum(text) or values.get("act") not in get_args(Act):
-        return replace(line, author=Author("edited"), transcription=Transcription(text))
+        return replace(
+            line, markup=markup, author=Author("edited"), transcription=Transcription(text)
+        )
     author = Author(cast(Act, values["act"]), values.get("by", ""), values.get("time", ""))
-    return replace(line, author=author)
+    return replace(line, markup=markup, author=author)
 
 
 def status_of(page: Page) -> str:

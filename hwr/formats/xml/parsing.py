@@ -1,5 +1,6 @@
 """Parsing XML safely, and the numbers in it leniently."""
 
+import re
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,21 +15,23 @@ Element: TypeAlias = etree._Element
 MAX_XML_BYTES = 64 << 20
 SAFE_PARSING = {"resolve_entities": False, "load_dtd": False, "no_network": True}
 
+_PAGE_START = re.compile(rb"""<Page(\s+[\w:]+=("[^"]*"|'[^']*'))*\s*>""")
 _LARGEST = 1e9
 _SEPARATORS = str.maketrans(",;()", "    ")
 
 
 def parse(
-    path: Path, with_content: bool = True, xml: bytes | None = None, with_words: bool = True
+    path: Path, with_content: bool = True, xml: bytes | None = None, with_shapes: bool = True
 ) -> Element:
     """Return the root, without namespaces, so that every version of a format reads alike.
 
-    `xml` stands in for the file's bytes. Without `with_words`, PAGE's words are dropped if they
-    say nothing that their lines do not.
+    `xml` stands in for the file's bytes. Without `with_shapes`, PAGE's outlines are dropped, and
+    so are its words if they say nothing that their lines do not.
     """
     parser = etree.XMLParser(**SAFE_PARSING, remove_comments=True, remove_pis=True)
+    xml = (xml or read_bytes(path, MAX_XML_BYTES)).lstrip()
     try:
-        root = etree.fromstring((xml or read_bytes(path, MAX_XML_BYTES)).lstrip(), parser)
+        root = etree.fromstring(xml if with_content else _without_page_content(xml), parser)
     except etree.XMLSyntaxError as error:
         raise InputError(f"{path}: the XML is damaged: {error.msg}") from error
     declarations = root.getroottree().docinfo.internalDTD
@@ -36,11 +39,21 @@ def parse(
         raise InputError(f"{path}: uses XML entities, which are never expanded")
     for page in () if with_content else list(root.iter("{*}Page")):
         del page[:]
-    if not with_words and not _have_words_more(root):
-        etree.strip_elements(root, "{*}Word")
+    if not with_shapes:
+        words = [] if _have_words_more(root) else ["{*}Word"]
+        etree.strip_elements(root, "{*}Coords", "{*}Baseline", *words)
     for element in root.iter(etree.Element):
         element.tag = element.tag.rpartition("}")[2]
     return root
+
+
+def _without_page_content(xml: bytes) -> bytes:
+    """Cut out what a lone Page holds, which is most of the file, so that it need not be parsed."""
+    start, end = _PAGE_START.search(xml), xml.rfind(b"</Page>")
+    is_plain = start and start.end() < end and b"<!" not in xml[: start.end()]
+    if not start or not is_plain or xml.find(b"<Page ", start.end(), end) >= 0:
+        return xml
+    return xml[: start.end()] + xml[end:]
 
 
 def _have_words_more(root: Element) -> bool:

@@ -11,10 +11,10 @@ from hwr.support.errors import InputError
 
 
 def read_layout(
-    path: Path, with_content: bool = True, xml: bytes | None = None, with_words: bool = True
+    path: Path, with_content: bool = True, xml: bytes | None = None, with_shapes: bool = True
 ) -> LayoutFile | None:
     """None for XML of another kind, such as METS. Regions and lines are its content."""
-    root = parse(path, with_content, xml, with_words)
+    root = parse(path, with_content, xml, with_shapes)
     read = {"pcgts": read_page_xml, "alto": read_alto}.get(root.tag.lower())
     try:
         layout = read(root) if read else None
