@@ -20,7 +20,13 @@ from hwr.document.filing import Document, Filing
 from hwr.document.markup import UniqueNames
 from hwr.document.names import Name, Names, is_web_address
 from hwr.document.page import Page
-from hwr.formats.edition_files import DOCUMENTS_FILE, NAMES_FILE, read_documents, read_names
+from hwr.formats.edition_files import (
+    DOCUMENTS_FILE,
+    FETCHED_FILE,
+    NAMES_FILE,
+    read_documents,
+    read_names,
+)
 from hwr.formats.folders import natural_key
 from hwr.formats.listing import ListedDocument, ListedPage
 from hwr.support.digests import scan_digest, stated_size
@@ -28,7 +34,7 @@ from hwr.support.errors import InputError
 from hwr.support.files import size_and_time
 from hwr.support.text import printable, slug
 
-_METS_NAMES = ("mets.xml", "METS.xml")
+METS_NAMES = ("mets.xml", "METS.xml")
 _HOLDS_ONLY_FILES = re.compile(
     r"(ocr-d-.*|im(a?g|age)s?|scans?|jpe?g|png|tiff?|master|default|max|page|alto|xml)", re.I
 )
@@ -72,39 +78,52 @@ def arrange(
 ) -> Arrangement:
     """Documents follow each other as their pages do. No file outside `within` is read.
 
-    Where two files list a page, the one nearest above an input counts, and then the outermost.
+    Where two files list a page, a user's counts before a library's, and then the newer.
     `shown` has the names of folders that stand for something else, such as a zip.
     """
     places, problems = _Places(pages), []
     starts = {Path(os.path.realpath(path)) for path in inputs}
-    above = {folder for start in starts for folder in (start, *start.parents)}
     homes = {folder for home in places.folders for folder in (home, *home.parents)}
-    folders = sorted(above, key=lambda f: (-len(f.parts), f)) + sorted(homes - above)
-    folders = [folder for folder in folders if not within or folder.is_relative_to(within)]
-    listings = [folder / DOCUMENTS_FILE for folder in folders]
-    listings += [Path(os.path.realpath(path)) for path in mets_files]
-    listings += [folder / name for folder in folders for name in _METS_NAMES]
+    folders = sorted(homes.union(*([start, *start.parents] for start in starts)))
+
+    def files(*names: str) -> list[Path]:
+        paths = (folder / name for folder in folders for name in names)
+        inside = (p for p in paths if not within or p.is_relative_to(within))
+        found = [p for p in inside if os.path.isfile(p)]  # noqa: PTH113
+        return newest_first(p for p in found if not within or p.resolve().is_relative_to(within))
+
+    listings = [*files(DOCUMENTS_FILE), *(Path(os.path.realpath(path)) for path in mets_files)]
     dossiers: list[Dossier] = []
-    names: dict[str, Name] = {}
     title = about = ""
-    for path in filter(os.path.isfile, dict.fromkeys(listings)):
+    for path in dict.fromkeys([*listings, *files(FETCHED_FILE), *files(*METS_NAMES)]):
         try:
             documents, own_title, own_about = _read(path)
             dossiers += places.claim(documents, path)
             title, about = title or own_title, about or own_about
         except InputError as error:
-            problems += [str(error)] * (path.name == DOCUMENTS_FILE)  # METS is reported as input.
-    for folder in reversed(folders):
-        try:
-            names |= read_names(folder / NAMES_FILE)
-        except InputError as error:
-            problems.append(str(error))
+            problems += [str(error)] * (path.suffix == ".json")  # METS is reported as an input.
+    names = names_in(files(NAMES_FILE), problems)
     top = _common_folder([*places.folders, *(s for s in starts if s in homes)])
     titles = {Path(os.path.realpath(folder)): name for folder, name in (shown or {}).items()}
     dossiers = _in_order([*dossiers, *places.unclaimed(dossiers, top, titles)], places)
     _name(dossiers, places, top, titles)
     title = title or (top and titles.get(top, top.name)) or "Transcription"
     return Arrangement(dossiers, names, title, about, problems)
+
+
+def newest_first(paths: Iterable[Path]) -> list[Path]:
+    return sorted(paths, key=lambda path: -(size_and_time(path) or (0, 0))[1])
+
+
+def names_in(paths: Sequence[Path], problems: list[str]) -> dict[str, Name]:
+    """Of two entries with one id, that of the earlier file counts."""
+    names: dict[str, Name] = {}
+    for path in reversed(paths):
+        try:
+            names |= read_names(path)
+        except InputError as error:
+            problems.append(str(error))
+    return names
 
 
 def file_of(page: Page) -> Path | None:
@@ -134,7 +153,7 @@ def in_order_of_scans(pages: Sequence[Page]) -> list[int]:
 
 
 def _read(path: Path) -> tuple[list[ListedDocument], str, str]:
-    if path.name == DOCUMENTS_FILE:
+    if path.name in (DOCUMENTS_FILE, FETCHED_FILE):
         return read_documents(path)
     from hwr.formats.mets import read_mets  # lxml loads slowly.
 

@@ -99,6 +99,7 @@ class Describer:
             documents.append(ListedDocument(dossier.document, pages))
         rows = [page for _, pages in documents for page in pages]
         stated = {(key, page.image_index) for page in rows for key in (page.digest, page.scan)}
+        stated |= {(p.scan_digest, p.image_index) for d in self._dossiers for p in d.pages}
         for document, pages in earlier.documents:
             away = [
                 page for page in pages if (page.digest or page.scan, page.image_index) not in stated

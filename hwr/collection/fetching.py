@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 
 from hwr.collection.naming import safe_stem
 from hwr.document.names import is_web_address
-from hwr.formats.edition_files import DOCUMENTS_FILE, DocumentsFile, documents_json
+from hwr.formats.edition_files import FETCHED_FILE, DocumentsFile, documents_json
 from hwr.formats.folders import Folders, is_image
 from hwr.formats.iiif import MAX_MANIFEST_BYTES, is_iiif, largest_image, read_iiif
 from hwr.formats.listing import ListedDocument, ListedPage, is_mets
@@ -26,7 +26,7 @@ from hwr.formats.xml.parsing import MAX_XML_BYTES, SAFE_PARSING
 from hwr.imaging.loading import MAX_PAGES, MAX_PIXELS
 from hwr.support.digests import scan_digest
 from hwr.support.errors import InputError
-from hwr.support.files import make_folder, write_bytes
+from hwr.support.files import PathLike, make_folder, write_bytes
 from hwr.support.progress import progress
 from hwr.support.web import BusyError, Downloader
 
@@ -42,7 +42,7 @@ class Fetched(NamedTuple):
     problems: list[str]
 
 
-def fetch(source: str, into: Path | None = None, is_trusted: bool = True) -> Fetched:
+def fetch(source: str, into: PathLike | None = None, is_trusted: bool = True) -> Fetched:
     """`source` is an address or a file. What an earlier call fetched is not fetched again.
 
     Without `into`, the folders are in the user's cache. A file that is not trusted, such as one
@@ -50,8 +50,8 @@ def fetch(source: str, into: Path | None = None, is_trusted: bool = True) -> Fet
     """
     is_remote = is_web_address(source)
     with closing(Downloader(source if is_remote else None)) as downloader:
-        into = into or user_cache_path("hwr", False) / "fetched"
-        fetcher = _Fetcher(downloader, into, is_trusted and not is_remote)
+        top = Path(into or user_cache_path("hwr", False) / "fetched")
+        fetcher = _Fetcher(downloader, top, is_trusted and not is_remote)
         fetcher.run(source if is_remote else os.path.realpath(source), source)
     return Fetched(fetcher.folders, fetcher.problems)
 
@@ -161,11 +161,17 @@ class _Fetcher:
                 link = (page.service or page.scan).encode(errors="replace")
                 stem = f"{number:04}-{hashlib.sha256(link).hexdigest()[:6]}"
                 try:
-                    scan = there.get(stem) or self._scan(page, base, folder / stem)
-                    fetched[id(page)] = ListedPage(scan.name, page.label, digest=scan_digest(scan))
-                    if page.layout and not scan.with_suffix(".xml").exists():
-                        content = self._content(page.layout, base, MAX_XML_BYTES)
-                        write_bytes(scan.with_suffix(".xml"), _for_scan(content, scan, page.layout))
+                    scan, content = there.get(stem), b""
+                    if scan is None:
+                        suffix, content = self._scan(page, base)
+                        scan = folder / f"{stem}{suffix}"
+                    try:  # It comes first, or a workbench would read the scan meanwhile.
+                        self._add_layout(page.layout, base, scan)
+                    finally:
+                        if content:
+                            write_bytes(scan, content)
+                        digest = scan_digest(scan)
+                        fetched[id(page)] = ListedPage(scan.name, page.label, digest=digest)
                 except BusyError:
                     raise
                 except InputError as error:
@@ -176,7 +182,7 @@ class _Fetcher:
                 ListedDocument(document, [fetched[id(p)] for p in listed if id(p) in fetched])
                 for document, listed in documents
             ]
-            write_bytes(folder / DOCUMENTS_FILE, documents_json(DocumentsFile(kept)))
+            write_bytes(folder / FETCHED_FILE, documents_json(DocumentsFile(kept)))
             if fetched:
                 self.folders.append(folder)
             elif len(list(folder.iterdir())) == 2:  # It has only our two notes.
@@ -197,7 +203,12 @@ class _Fetcher:
         write_bytes(folder / _SOURCE_FILE, mark)
         return folder
 
-    def _scan(self, page: ListedPage, base: str, stem: Path) -> Path:
+    def _add_layout(self, link: str, base: str, scan: Path) -> None:
+        if link and not (path := scan.with_suffix(".xml")).exists():
+            write_bytes(path, _for_scan(self._content(link, base, MAX_XML_BYTES), scan, link))
+
+    def _scan(self, page: ListedPage, base: str) -> tuple[str, bytes]:
+        """The suffix that fits the image, and its bytes."""
         if not page.scan and not page.service:
             raise InputError("has no image")
         content = None
@@ -213,11 +224,9 @@ class _Fetcher:
         content = content or self._content(page.scan, base, MAX_IMAGE_BYTES)
         try:
             with Image.open(io.BytesIO(content), formats=list(_SUFFIXES)) as image:
-                path = stem.with_suffix(_SUFFIXES.get(image.format or "", ".jpg"))
+                return _SUFFIXES.get(image.format or "", ".jpg"), content
         except (OSError, ValueError, Image.DecompressionBombError) as error:
             raise InputError(f"{page.scan or page.service}: is no image that hwr reads") from error
-        write_bytes(path, content)
-        return path
 
     def _content(self, link: str, base: str, limit: int) -> bytes:
         place = self._located(link, base)

@@ -18,7 +18,7 @@ from hwr.collection.pairing import OtherScanError, Pairing
 from hwr.document.markup import Markup, UniqueNames
 from hwr.document.page import Line, Page
 from hwr.formats.corrections import Corrections, is_corrections
-from hwr.formats.edition_files import DOCUMENTS_FILE, NAMES_FILE
+from hwr.formats.edition_files import DOCUMENTS_FILE, FETCHED_FILE, NAMES_FILE
 from hwr.formats.folders import TRANSCRIPT_SUFFIX, Folders, is_clutter, is_image
 from hwr.formats.iiif import is_iiif
 from hwr.formats.listing import is_mets
@@ -211,7 +211,7 @@ class _Reader:
             elif (
                 suffix not in _BESIDE_SCANS
                 and path.parent.suffix != ".checkpoints"
-                and path.name not in (DOCUMENTS_FILE, NAMES_FILE)
+                and path.name not in (DOCUMENTS_FILE, FETCHED_FILE, NAMES_FILE)
             ):
                 others.append(name)
         by_name = [found[place] for place in scanned]
@@ -365,7 +365,7 @@ class _Reader:
 
 def _place(path: Path) -> str:
     """Two links to one file are two inputs; two routes to one link are not."""
-    return str(path.parent.resolve() / path.name)
+    return os.path.join(os.path.realpath(path.parent), path.name)  # noqa: PTH118
 
 
 def _is_transcript(path: Path) -> bool:

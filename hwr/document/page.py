@@ -144,6 +144,14 @@ class Page:
         return "read" if any(line.author for line in self.lines) else "new"
 
     @property
+    def heading(self) -> str:
+        """Its name in its document, with its scan's, by which it can be found again."""
+        scan = self.image and self.image.name + f", page {self.image_index + 1}" * bool(
+            self.image_index
+        )
+        return f"{self.filing.heading} ({scan})" if scan else self.filing.heading
+
+    @property
     def is_finished(self) -> bool:
         """Whether a person has said that it is done, or has checked all its text."""
         lines = [line for line in self.lines if line.text]

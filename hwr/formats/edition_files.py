@@ -18,6 +18,8 @@ from hwr.support.files import read_text
 from hwr.support.text import normalize, slug
 
 DOCUMENTS_FILE, NAMES_FILE = "hwr-documents.json", "hwr-names.json"
+FETCHED_FILE = "hwr-fetched.json"
+"""Like a documents file, but it has what a manifest said, and gives way to what users say."""
 
 _VERSION = 1
 _MOST_BYTES = 64 << 20

@@ -13,7 +13,7 @@ def _headings(page: Page) -> str:
     """Each page names its document, so that one which is found or copied alone can be cited."""
     document = page.filing.document
     fields = [f"{label}: {value}\n" for label, value in document.described]
-    heading = f"\n=== {document.title} | {page.filing.heading} ===\n"
+    heading = f"\n=== {document.title} | {page.heading} ===\n"
     return heading + "".join(fields) * (page.filing.number == 1) + "\n"
 
 

@@ -142,9 +142,9 @@ def test_headings_name_each_document_and_page(tmp_path):
         hwr.export(write_letters(tmp_path / "in"), tmp_path / name, headings=True)
     rows = (tmp_path / "out.txt").read_text("utf-8").splitlines()
     assert [row for row in rows if row.startswith("===")] == [
-        "=== To Ross <&> | Page 1r ===",
-        "=== To Ross <&> | Page 2 ===",
-        "=== diary | Page 1 ===",
+        "=== To Ross <&> | Page 1r (2.png) ===",
+        "=== To Ross <&> | Page 2 (1.png) ===",
+        "=== diary | Page 1 (1.png) ===",
     ]
     assert (tmp_path / "out.csv").read_text("utf-8").splitlines()[1].startswith("To Ross <&>,1r,")
 

@@ -119,7 +119,7 @@ def test_docx_has_a_heading_a_scan_and_shaded_doubts(tmp_path):
     document = docx.Document(tmp_path / "t.docx")
     *headings, _, text = document.paragraphs
     named = [(heading.style.name, heading.text) for heading in headings]
-    assert named == [("Heading 1", tmp_path.name), ("Heading 2", "Page 1")]
+    assert named == [("Heading 1", tmp_path.name), ("Heading 2", "Page 1 (scan.png)")]
     assert len(document.inline_shapes) == 1
     assert [run.text for run in text.runs if "w:shd" in run.element.xml] == ["unsure"]
 

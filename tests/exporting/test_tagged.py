@@ -112,7 +112,13 @@ def test_word_has_the_documents_and_every_tag(tmp_path):
     assert hwr.export(write_letters(tmp_path / "in"), tmp_path / "a.docx").losses == ()
     document = docx.Document(tmp_path / "a.docx")
     headings = [p.text for p in document.paragraphs if p.style.name.startswith("Heading")]
-    assert headings == ["To Ross <&>", "Page 1r", "Page 2", "diary", "Page 1"]
+    assert headings == [
+        "To Ross <&>",
+        "Page 1r (2.png)",
+        "Page 2 (1.png)",
+        "diary",
+        "Page 1 (1.png)",
+    ]
     assert "Recipient: John Ross" in document.paragraphs[1].text
     runs = {run.text: run for run in document.paragraphs[3].runs}
     assert runs["never"].underline and runs["not"].font.strike

@@ -42,7 +42,7 @@ _PICTURE = f"""<w:p><w:r><w:drawing>
 def render(page: Page, options: ExportOptions) -> bytes:
     """A part for `assemble`: the page's XML, and then its scan."""
     writer, jpeg = BodyWriter(page, options.paragraphs), io.BytesIO()
-    parts = [paragraph_of(run(page.filing.heading), "Heading2")]
+    parts = [paragraph_of(run(page.heading), "Heading2")]
     if options.scans and len(page.images) == 1:
         scan = load_scan(page.images[0], page.image_index).convert("RGB")
         scan.thumbnail((_SCAN_PIXELS, _SCAN_PIXELS))
