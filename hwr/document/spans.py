@@ -1,5 +1,6 @@
 """Marked stretches of a line's text, such as a name or an unclear word, as PAGE has them."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from hwr.document.page import Line
 
 UNSURE = ("unclear", "gap")
 SUPPLIED = "supplied"
+_likeness = Levenshtein.normalized_similarity
 
 
 class Span(NamedTuple):
@@ -50,7 +52,8 @@ def with_spans(line: Line, spans: Iterable[Span]) -> Line:
 
 
 def moved(spans: Iterable[Span], old: str, new: str) -> list[Span]:
-    """The same stretches in the text as edited. An edit inside a doubt settles that doubt."""
+    """The same stretches in the text as edited. An edit inside a doubt settles that doubt, and
+    one that rewrites both a stretch and the line around it drops the stretch."""
     places = list(range(len(old) + 1))
     for edit in Levenshtein.opcodes(old, new):
         start, stop, to, end = edit.src_start, edit.src_end, edit.dest_start, edit.dest_end
@@ -59,7 +62,11 @@ def moved(spans: Iterable[Span], old: str, new: str) -> list[Span]:
     for span in spans:
         start, stop = (places[min(place, len(old))] for place in (span.start, span.stop))
         was, now = old[span.start : span.stop], new[start:stop]
-        if was == now or (now and span.name not in UNSURE):
+        # Words that were typed before or after it stay outside.
+        if was and (same := re.search(rf"(?<!\w){re.escape(was)}(?!\w)", now)):
+            start, stop, now = start + same.start(), start + same.end(), was
+        is_rewritten = _likeness(was, now) < 0.5 and _likeness(old, new) < 0.5 and was != old
+        if was == now or (now.strip() and span.name not in UNSURE and not is_rewritten):
             kept.append(span._replace(start=start, stop=stop))
     return kept
 
