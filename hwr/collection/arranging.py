@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -176,6 +176,7 @@ class _Places:
         ]
         """The folder or file that is each page's document, until someone says otherwise."""
         self._free = set(range(len(pages)))
+        self._owners: dict[str, Dossier] = {}
         self._by_path: dict[tuple[str, int], list[int]] = {}
         self._by_size: dict[tuple[int | None, int], list[int]] = {}
         self._digest = cache(lambda index: digest_of(pages[index]))
@@ -186,19 +187,40 @@ class _Places:
     def claim(self, documents: Sequence[ListedDocument], listing: Path) -> list[Dossier]:
         """Pages that lie where they are listed choose first, and then those that have moved."""
         rows = [listed for _, pages in documents for listed in pages]
-        found = [self._take(self._at_path(listed, listing.parent)) for listed in rows]
+        lying = [list(self._at_path(listed, listing.parent)) for listed in rows]
+        found = list(map(self._take, lying))
         found = [
             indexes or self._take(self._moved(listed, listing.parent))
             for indexes, listed in zip(found, rows, strict=True)
         ]
-        dossiers, results = [], iter(found)
+        dossiers, results, all_lying = [], iter(found), iter(lying)
         for document, pages in documents:
             dossiers.append(dossier := Dossier(document, [], listing))
             for place, (listed, indexes) in enumerate(zip(pages, results, strict=False)):
                 filing = Filing(label=listed.label)
                 dossier.pages += [replace(self._pages[index], filing=filing) for index in indexes]
                 dossier.absent += [] if indexes else [(place, listed)]
+            order = [self._pages[i].id for row in islice(all_lying, len(pages)) for i in row]
+            if listing.name != DOCUMENTS_FILE:
+                self._give_way(dossier, order)
+        if listing.name == DOCUMENTS_FILE:
+            self._owners |= {page.id: dossier for dossier in dossiers for page in dossier.pages}
         return [dossier for dossier in dossiers if dossier.pages]
+
+    def _give_way(self, dossier: Dossier, order: Sequence[str]) -> None:
+        """Where a user has refiled a library's document, pages that came later join their own."""
+        beside = next((id_ for id_ in order if id_ in self._owners), None)
+        if beside is None:
+            return
+        late, is_after = {page.id: page for page in dossier.pages}, False
+        for id_ in order:
+            if page := late.pop(id_, None):
+                owner = self._owners[id_] = self._owners[beside]
+                owner.pages.insert([p.id for p in owner.pages].index(beside) + is_after, page)
+                beside = id_ if is_after else beside
+            elif id_ in self._owners:
+                beside, is_after = id_, True
+        dossier.pages = list(late.values())
 
     def unclaimed(
         self, listed: Sequence[Dossier], top: Path | None, titles: Mapping[Path, str]
