@@ -68,6 +68,10 @@ class Catalogue:
     def on_scan(self, scan: str) -> list[Entry]:
         return [entry for entry in self._of_scan.get(scan, ()) if entry.id not in self.hidden]
 
+    def files_ending(self, ends: tuple[str, ...]) -> list[str]:
+        with self.lock:
+            return [name for name in self._facts if name.endswith(ends)]
+
     def total(self, kind: str) -> dict:
         with self.lock:
             return dict(self.entries.totals[kind])

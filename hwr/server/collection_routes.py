@@ -70,7 +70,7 @@ def list_pages(
     limit: Limit = 60,
 ) -> schema.Pages:
     """`name` is any part of a page's name. By confidence, the least sure come first."""
-    entries = workspace.catalogue.ordered()
+    entries = workspace.documents.ordered()
     if status:
         entries = [entry for entry in entries if entry.summary.status == status]
     if name:
@@ -121,9 +121,13 @@ def search(
     query: Annotated[str, Query(max_length=1_000)],
     limit: Limit = 40,
     offset: Annotated[int, Query(ge=0, le=20_000)] = 0,
+    document: schema.Chosen = (),
+    dates: schema.LineText = "",
 ) -> schema.Hits:
-    """The query is as for `hwr search`."""
-    found, hits = workspace.search.find(query, offset + limit + 1), []
+    """The query and the dates are as for `hwr search`."""
+    is_limited = document or dates.strip()
+    only = {e.id for e in workspace.documents.chosen(document, dates)} if is_limited else None
+    found, hits = workspace.search.find(query, offset + limit + 1, only), []
     for entry, hit in found[offset : offset + limit]:
         part, page = hit.parts[0], workspace.summary(entry)
         hits.append(
@@ -144,13 +148,14 @@ def search(
 
 @router.post("/teaching")
 def start_teaching(
-    workspace: Served, installer: Installing, self_train: bool = False
+    workspace: Served, installer: Installing, self_train: bool = False, document: schema.Chosen = ()
 ) -> schema.Teaching:
     """Adapt the model to the checked lines or, with `self_train`, also to its own surest readings.
     The collection shows the progress."""
     if installer.status.state == "running":
         raise InputError("PyTorch is being installed. Teach when that is done.")
-    workspace.finetuning.start(self_train)
+    only = {entry.id for entry in workspace.documents.chosen(document)} if document else None
+    workspace.finetuning.start(self_train, only)
     return workspace.finetuning.status
 
 

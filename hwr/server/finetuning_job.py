@@ -4,7 +4,7 @@ import json
 import shutil
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from hwr.editing.versions import ConflictError
 from hwr.model.catalogue import BUNDLED
 from hwr.server import schema
+from hwr.server.entries import Entry
 from hwr.server.finetuning_plan import (
     LEAST_LINES,
     LEAST_UNCHECKED_LINES,
@@ -47,7 +48,8 @@ class FinetuningJob:
             if is_inside and models >= {plan.base_file, plan.rival_file}:
                 self._run(plan)
 
-    def start(self, self_train: bool) -> None:
+    def start(self, self_train: bool, only: Container[str] | None = None) -> None:
+        """`only` has the ids of the pages to learn from."""
         with self._lock:
             if self.status.state == "running":
                 raise ConflictError("Teaching has begun already.")
@@ -55,17 +57,21 @@ class FinetuningJob:
                 ("unchecked", LEAST_UNCHECKED_LINES) if self_train else ("checked", LEAST_LINES)
             )
             self._catalogue.look()
-            if (found := self._catalogue.total("lines").get(kind, 0)) < least:
+            entries = [e for e in self._catalogue.ordered() if only is None or e.id in only]
+            checked = sum(entry.summary.checked for entry in entries)
+            unchecked = sum(entry.summary.lines for entry in entries) - checked
+            if (found := unchecked if self_train else checked) < least:
                 name = "Self-training" if self_train else "Teaching"
                 raise InputError(f"{name} needs {least} {kind} lines, and there are {found}.")
-            self._begin(self._plan(self_train))
+            self._begin(self._plan(self_train, entries))
 
     def start_from(self, teacher: str, page_ids: Collection[str]) -> None:
         """Learn from the checked lines, and from a large model's text on these pages."""
         with self._lock:
             if self.status.state == "running":
                 raise ConflictError("Teaching has begun already.")
-            self._begin(self._plan(False, page_ids).model_copy(update={"teacher": teacher}))
+            plan = self._plan(False, self._catalogue.ordered(), page_ids)
+            self._begin(plan.model_copy(update={"teacher": teacher}))
 
     def _begin(self, plan: Plan) -> None:
         shutil.rmtree(self._work, ignore_errors=True)
@@ -85,9 +91,9 @@ class FinetuningJob:
                 shutil.rmtree(self._work, ignore_errors=True)
                 self.status = schema.Teaching()
 
-    def _plan(self, self_train: bool, also: Collection[str] = ()) -> Plan:
+    def _plan(self, self_train: bool, entries: list[Entry], also: Collection[str] = ()) -> Plan:
+        entries = [entry for entry in entries if entry.summary.lines]
         folder, settings, store = self._folder, self._folder.settings, self._worker.store
-        entries = [entry for entry in self._catalogue.ordered() if entry.summary.lines]
         unchecked = sorted((e for e in entries if not e.summary.checked), key=lambda e: e.id)
         chosen = [e for e in entries if e.summary.checked or e.id in also] + unchecked[
             : _MOST_UNCHECKED_PAGES * self_train

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from hwr.collection.checksum import digest, ends_in_checksum
 from hwr.collection.inputs import MAY_HOLD_SCANS
 from hwr.collection.layouts import checked_text, page_of
-from hwr.formats.folders import TRANSCRIPT_SUFFIX, is_clutter, is_image, natural_key
+from hwr.formats.folders import EDITION_FOLDER, TRANSCRIPT_SUFFIX, is_clutter, is_image, natural_key
 from hwr.formats.xml.parsing import MAX_XML_BYTES
 from hwr.formats.xml.reading import read_layout
 from hwr.imaging.loading import page_indexes
@@ -138,6 +138,8 @@ class Walk:
                 entries = list(found)
         except OSError as error:
             self.problems.append(f"{printable(home or '.')}: {error.strerror}")
+            return names, folders
+        if home and any(entry.name == EDITION_FOLDER for entry in entries):
             return names, folders
         for entry in entries:
             name = f"{home}/{entry.name}" if home else entry.name

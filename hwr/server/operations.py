@@ -19,6 +19,7 @@ from hwr.server.operation import Desk, Operation
 from hwr.server.revisions import Deed
 from hwr.server.schema import Body, Name, Point, Points, Turn, whole
 from hwr.server.table_operations import TableOperation
+from hwr.server.tagging import AddTag, RemoveTag
 from hwr.support.errors import InputError
 from hwr.support.text import counted, normalize
 
@@ -283,6 +284,8 @@ AnyOperation = (
     | SetDone
     | PasteTranscript
     | CheckTranscript
+    | AddTag
+    | RemoveTag
     | Undo
     | Restore
     | TableOperation
@@ -292,7 +295,7 @@ AnyOperation = (
 class OperationRequest(Body):
     version: str | None
     """Of the page that the person saw. If it has changed since, the answer is 409. None suits
-    `write` and `undo`, which check for themselves."""
+    `write`, `tag` and `undo`, which check for themselves."""
     name: Name = ""
     """Of the person."""
     operation: AnyOperation = Field(discriminator="op")

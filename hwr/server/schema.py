@@ -1,8 +1,9 @@
 """The bodies of requests and answers. Later releases may add fields, and keep these."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal
 
+from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from hwr.aligning.transcripts import MAX_PAGE_LENGTH
@@ -19,6 +20,7 @@ _WRITABLE = r"^[^\x00-\x08\x0e-\x1f\x{fffe}\x{ffff}]*$"
 LineText = Annotated[str, Field(max_length=MAX_LINE_LENGTH, pattern=_WRITABLE)]
 Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f\x{fffe}\x{ffff}]*$")]
 Transcript = Annotated[str, Field(max_length=MAX_PAGE_LENGTH, pattern=_WRITABLE)]
+Chosen = Annotated[Sequence[str], Query(description="A page of each document to take, if not all.")]
 
 BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 TAKES_A_FILE = {"requestBody": {"required": True, "content": BINARY}}
@@ -57,6 +59,12 @@ class Mark(Span):
     kind: Literal["unclear", "gap", "struck"]
 
 
+class Tag(Span):
+    name: str
+    """Such as `person`, `abbrev` or `underlined`."""
+    values: dict[str, str]
+
+
 class Word(Span):
     confidence: float
     alternatives: list[str]
@@ -86,6 +94,8 @@ class Line(Writing):
     confidence: float | None
     words: list[Word]
     """Only a model's text has a confidence and words."""
+    tags: list[Tag]
+    """They follow the text as it is edited, and are changed by operations."""
 
 
 class EditedLine(Line):
@@ -375,6 +385,14 @@ class Teaching(Body):
     """The large model from whose text it learns."""
 
 
+class Fetching(Body):
+    state: Literal["idle", "running", "finished", "failed"] = "idle"
+    source: str = ""
+    share: float = 0
+    """Of the manifest that is being fetched, from 0 to 1."""
+    problems: list[str] = []
+
+
 class Limits(Body):
     file_bytes: int
     files: int
@@ -427,6 +445,7 @@ class Collection(Body):
     used_letters: list[str]
     """The letters beyond ASCII that people have typed, commonest first."""
     teaching: Teaching
+    fetching: Fetching
     install: str | None
     """The command that installs PyTorch, if that is missing."""
     limits: Limits

@@ -10,7 +10,7 @@ import struct
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
@@ -94,16 +94,23 @@ class Search:
         with self._catalogue.lock:
             return next(reversed(due), None)
 
-    def find(self, query: str, limit: int) -> list[tuple[Entry, Hit]]:
-        """Pages that are not in the index as they stand give no hits, rather than old ones."""
+    def find(
+        self, query: str, limit: int, only: Container[str] | None = None
+    ) -> list[tuple[Entry, Hit]]:
+        """Pages that are not in the index as they stand give no hits, rather than old ones.
+
+        `only` has the ids of the pages to search.
+        """
         groups = parse(query, False, False, False)
         with self._lock:
             for is_last in False, True:
                 with suppress(*() if is_last else (DamagedIndexError,)):
-                    return self._find(groups, limit)
+                    return self._find(groups, limit, only)
         raise AssertionError
 
-    def _find(self, groups: list, limit: int) -> list[tuple[Entry, Hit]]:
+    def _find(
+        self, groups: list, limit: int, only: Container[str] | None
+    ) -> list[tuple[Entry, Hit]]:
         with self._opened():  # If it is lost, all pages are due from here on.
             deadline = time.monotonic() + _SECONDS_TO_CATCH_UP
         while (id_ := self.next_due(self.lacking_text)) and time.monotonic() < deadline:
@@ -114,13 +121,16 @@ class Search:
             self._gone -= outdated
         with self._opened() as connection:
             database.prepare(connection, list(outdated), [])
-            hits = (
-                find(
-                    connection, self._path.parent, groups, limit, _LEAST_PROBABILITY, lambda _: True
+
+            def accepts(line: int) -> bool:
+                sql = "SELECT source FROM lines JOIN pages ON pages.id = page WHERE lines.id = ?"
+                return (
+                    only is None
+                    or os.fsdecode(connection.execute(sql, (line,)).fetchone()[0]) in only
                 )
-                if groups
-                else []
-            )
+
+            place = connection, self._path.parent
+            hits = find(*place, groups, limit, _LEAST_PROBABILITY, accepts) if groups else []
         entries = self._catalogue.entries.by_id
         return [(entry, hit) for hit in hits if (entry := entries.get(hit.page))]
 

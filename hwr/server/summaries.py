@@ -47,6 +47,8 @@ class Summary(NamedTuple):
     """The worst unchecked cells, each with its confidence, table, row and column."""
     names: tuple[tuple[str, str], ...] = ()
     """Those that people typed, each after the name of its column."""
+    mentions: tuple[tuple[str, str, int, int], ...] = ()
+    """Each tag that points to the list of names: the entry's id, the line, its start and stop."""
 
 
 def summarize(page: Page, is_ours: bool) -> Summary:
@@ -79,6 +81,13 @@ def summarize(page: Page, is_ours: bool) -> Summary:
         *fit_of(page),
         () if page.is_done else tuple(sorted(_doubtful_cells(grids))[:_MOST_DOUBTS]),
         tuple((column, name) for column, own in typed_names(grids).items() for name in own),
+        tuple(
+            (span.values["ref"], line.name, span.start, span.stop)
+            for line in page.lines
+            if "ref" in line.markup.custom
+            for span in spans_of(line)
+            if "ref" in span.values
+        ),
     )
 
 

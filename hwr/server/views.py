@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from hwr.document.page import Author, Line, Page, walk
+from hwr.editing.tags import tags_of
 from hwr.editing.text import import_name, marks_of
 from hwr.editing.versions import line_version
 from hwr.server import schema
@@ -24,6 +25,7 @@ def line_view(page: Page, line: Line) -> schema.Line:
         version=line_version(line),
         text=line.text or "",
         marks=[_mark(*mark[:3]) for mark in marks_of(line)],
+        tags=[schema.Tag(**tag._asdict()) for tag in tags_of(line)],
         author=_author(author),
         checked=page.is_checked(line),
         doubtful=line.doubtful,

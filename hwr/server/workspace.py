@@ -17,7 +17,9 @@ from hwr.editing.versions import page_version
 from hwr.server import schema
 from hwr.server.asking_job import AskingJob
 from hwr.server.catalogue import Catalogue, GoneError
+from hwr.server.documents import Documents
 from hwr.server.entries import Entry
+from hwr.server.fetching_job import FetchingJob
 from hwr.server.filing import Filing
 from hwr.server.finetuning_job import FinetuningJob
 from hwr.server.finetuning_plan import LEAST_LINES, LEAST_UNCHECKED_LINES
@@ -45,6 +47,7 @@ class Workspace:
         self.worker = Worker(self.store, self.search)
         self.finetuning = FinetuningJob(self.worker)
         self.asking = AskingJob(self.worker, self.finetuning)
+        self.documents, self.fetching = Documents(self.catalogue), FetchingJob(self.catalogue)
         self._run = uuid.uuid4().hex[:8]
 
     def start(self) -> None:
@@ -54,6 +57,7 @@ class Workspace:
 
     def stop(self) -> None:
         self.asking.stop()
+        self.fetching.stop()
         self.finetuning.stop(forget=False)
         self.worker.stop()
 
@@ -114,6 +118,7 @@ class Workspace:
                 models=models,
                 letters=settings.letters,
                 used_letters=[letter for letter, _ in letters],
+                fetching=self.fetching.status,
                 teaching=self.finetuning.status,
                 install=None if importlib.util.find_spec("torch") else install_command("torch"),
                 limits=schema.Limits(
@@ -137,7 +142,7 @@ class Workspace:
         )
 
     def page(self, entry: Entry, page: Page) -> schema.Page:
-        previous, following = self.catalogue.neighbours(entry)
+        previous, following = self.documents.neighbours(entry)
         codes = Counter(filter(None, (line.transcription.language for line in page.lines)))
         return schema.Page(
             **dict(self.summary(entry)),

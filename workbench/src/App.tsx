@@ -2,6 +2,8 @@ import { X } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { collection, needsFolder, outage, pageCount } from "./collection";
 import { Tool } from "./controls";
+import { Documents } from "./documents/Documents";
+import { FetchingNotice } from "./documents/Fetching";
 import { Header } from "./Header";
 import { StrandedDrafts } from "./line/Conflict";
 import { trouble } from "./line/drafts";
@@ -10,6 +12,7 @@ import { PageView } from "./page/PageView";
 import { route } from "./routes";
 import { FormView } from "./table/FormView";
 import { WorstCells } from "./table/WorstCells";
+import { Names } from "./tags/Names";
 import { droppedFiles, upload } from "./uploads";
 import { Doubts } from "./views/Doubts";
 import { Empty } from "./views/Empty";
@@ -47,6 +50,7 @@ export function App() {
         <StrandedDrafts />
         <JustRemoved />
         {pageCount.value > 0 && <LargeModel />}
+        <FetchingNotice />
         <ImportQuestions />
       </div>
       <View />
@@ -68,6 +72,8 @@ function View() {
   }
   if (view === "form" && id) return <FormView key={id} id={id} />;
   if (!pageCount.value && collection.value.is_listed) return <Empty />;
+  if (view === "documents") return <Documents page={id} />;
+  if (view === "names") return <Names id={id && decodeURIComponent(id)} />;
   if (view === "doubts") return <Doubts />;
   if (view === "cells") return <WorstCells />;
   if (view === "search")

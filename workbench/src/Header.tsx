@@ -17,7 +17,14 @@ import { askLargeModel } from "./views/LargeModel";
 import { Settings } from "./views/Settings";
 import { counted, percent } from "./words";
 
-const VIEWS = { "": "Pages", doubts: "Worst lines", cells: "Worst cells", teach: "Teach" };
+const VIEWS = {
+  "": "Pages",
+  documents: "Documents",
+  names: "Names",
+  doubts: "Worst lines",
+  cells: "Worst cells",
+  teach: "Teach",
+};
 
 export function Header() {
   const [dialog, setDialog] = useState<"export" | "settings" | null>(null);

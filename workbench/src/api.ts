@@ -67,3 +67,10 @@ export function imageUrl(
   }
   return withToken(`/api/v1/pages/${page.id}/image?${query}`);
 }
+
+/** The options of a request whose body is a file. */
+export const asBody = (file: File) => ({
+  headers: { "Content-Type": "application/octet-stream" },
+  body: "",
+  bodySerializer: () => file,
+});

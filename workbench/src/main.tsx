@@ -5,6 +5,7 @@ import "./styles/base.css";
 import "./styles/views.css";
 import "./styles/page.css";
 import "./styles/table.css";
+import "./styles/edition.css";
 import "./styles/folders.css";
 
 // The token is stored by now, and should not end up in a bookmark.

@@ -1,7 +1,8 @@
 /** Bringing files into the folder. They go one at a time, so that a bad one stops no other. */
 import { signal } from "@preact/signals";
-import { api, ask, type Refusal } from "./api";
+import { api, asBody, ask, type Refusal } from "./api";
 import { collection, person, refresh } from "./collection";
+import { fetchListed, isManifest } from "./documents/manifests";
 import { attempt, notify } from "./notices";
 import { go, route } from "./routes";
 import { counted } from "./words";
@@ -18,6 +19,10 @@ export async function upload(files: Upload[]): Promise<void> {
   if (!limits) return notify("Nothing was added, because hwr does not answer.");
   if (files.length > limits.files) {
     return notify(`Add at most ${counted(limits.files, "file")} at once, or copy them in.`);
+  }
+  const [first] = files;
+  if (first && files.length === 1 && (await isManifest(first.file))) {
+    return void (await attempt(() => fetchListed(first.file)));
   }
   const drop = crypto.getRandomValues(new BigUint64Array(1)).join().padStart(8, "0");
   const [from, problems] = [route.value, [] as string[]];
@@ -55,9 +60,7 @@ const send = (file: File, name: string, drop: string) =>
   ask(
     api.POST("/api/v1/files", {
       params: { query: { name, drop } },
-      headers: { "Content-Type": "application/octet-stream" },
-      body: "",
-      bodySerializer: () => file,
+      ...asBody(file),
     }),
   );
 

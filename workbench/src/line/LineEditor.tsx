@@ -3,6 +3,9 @@ import { Check } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Line, Mark } from "../api";
 import { keepFocus } from "../controls";
+import { shownTags } from "../tags/kinds";
+import { TagList } from "../tags/TagList";
+import type { Tagger } from "../tags/useTagger";
 import { Conflict } from "./Conflict";
 import { shortcut } from "./keys";
 import { LineTools } from "./LineTools";
@@ -22,9 +25,12 @@ type Props = {
   onStep: (by: number) => void;
   /** For Ctrl+Z and Ctrl+Y when the line has no steps of its own. */
   onTravel?: (way: "undo" | "redo") => void;
+  /** Without it, tags are shown but cannot be changed. */
+  tagger?: Tagger;
 };
 
-export function LineEditor({ page, line, number, isActive, onFocus, onStep, onTravel }: Props) {
+export function LineEditor(props: Props) {
+  const { page, line, number, isActive, onFocus, onStep, onTravel, tagger } = props;
   const field = useRef<HTMLTextAreaElement>(null);
   const [caret, setCaret] = useState(0);
   const wantedCaret = useRef<number | null>(null);
@@ -63,6 +69,7 @@ export function LineEditor({ page, line, number, isActive, onFocus, onStep, onTr
     const chosen = selection();
     typing.toggle(kind, chosen.start < chosen.stop ? chosen : wordAt(text, chosen.start));
   };
+  const tag = tagger && (() => tagger.begin(line.id, text, selection()));
   const choose = (other?: string) => {
     if (!word || !other) return;
     placeCaret(word.start + other.length);
@@ -90,6 +97,7 @@ export function LineEditor({ page, line, number, isActive, onFocus, onStep, onTr
     "Ctrl+y": redo,
     "Ctrl+u": () => mark("unclear"),
     "Ctrl+d": () => mark("struck"),
+    "Ctrl+k": tag,
     "Ctrl+s": () => {},
     Tab: offer ? accept : undefined,
     Escape: offer?.dismiss,
@@ -113,7 +121,7 @@ export function LineEditor({ page, line, number, isActive, onFocus, onStep, onTr
       </span>
       <div class="writing reading">
         <div dir="auto" aria-hidden>
-          {pieces(text, [...doubts, ...typing.marks]).map((piece) => (
+          {pieces(text, [...doubts, ...typing.marks, ...shownTags(line, text)]).map((piece) => (
             <span key={piece.start} class={piece.kinds.join(" ")}>
               {piece.text}
             </span>
@@ -160,9 +168,10 @@ export function LineEditor({ page, line, number, isActive, onFocus, onStep, onTr
           <kbd>Tab</kbd>
         </button>
       )}
+      {isActive && tagger && <TagList line={line} tagger={tagger} />}
       {isActive && (
         <LineTools
-          {...{ page, line, typing, insert, mark, choose }}
+          {...{ page, line, typing, insert, mark, choose, tag }}
           alternatives={word?.alternatives ?? []}
         />
       )}

@@ -1,7 +1,7 @@
 /** What stands under the line that is being edited. */
 
 import { signal } from "@preact/signals";
-import { CircleHelp, History as Clock, Omega, Strikethrough, Undo2 } from "lucide-preact";
+import { CircleHelp, History as Clock, Omega, Strikethrough, Tag, Undo2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Line, Mark } from "../api";
 import { collection } from "../collection";
@@ -20,9 +20,10 @@ type Props = {
   insert: (letters: string) => void;
   mark: (kind: Mark["kind"]) => void;
   choose: (word: string) => void;
+  tag?: () => void;
 };
 
-export function LineTools({ page, line, typing, alternatives, insert, mark, choose }: Props) {
+export function LineTools({ page, line, typing, alternatives, insert, mark, choose, tag }: Props) {
   const [showsHistory, setShowsHistory] = useState(false);
   const { letters = [], used_letters = [] } = collection.value ?? {};
   const palette = [...new Set([...letters, ...used_letters, ...USUAL_LETTERS])];
@@ -30,6 +31,7 @@ export function LineTools({ page, line, typing, alternatives, insert, mark, choo
     <>
       <div class="line-tools">
         <Choices label="Other readings of this word" items={alternatives} onChoose={choose} />
+        {tag && <Tool icon={Tag} label="Tag (Ctrl+K)" onClick={tag} />}
         <Tool icon={CircleHelp} label="Unclear (Ctrl+U)" onClick={() => mark("unclear")} />
         <Tool icon={Strikethrough} label="Struck out (Ctrl+D)" onClick={() => mark("struck")} />
         <Tool

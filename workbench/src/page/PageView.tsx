@@ -4,6 +4,7 @@ import {
   ChevronLeft,
   ChevronRight,
   ClipboardPaste,
+  Files,
   History,
   Keyboard,
   Pencil,
@@ -22,6 +23,8 @@ import { LineEditor } from "../line/LineEditor";
 import { isChecked } from "../line/useTyping";
 import { go, href, route, stay } from "../routes";
 import { prefersLines, TableDesk } from "../table/TableDesk";
+import { TagDialogs } from "../tags/TagDialog";
+import { useTagger } from "../tags/useTagger";
 import { Strays } from "../views/Questions";
 import { languageName } from "../words";
 import { Keys, Transcript } from "./dialogs";
@@ -62,6 +65,7 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
   const [mode, setMode] = useState<Mode>("read");
   const [dialog, setDialog] = useState<"transcript" | "keys" | "history" | "file" | null>(null);
   const lines = page.regions.flatMap((region) => region.lines);
+  const tagger = useTagger(page, state);
   const numbers = new Map(lines.map(({ id }, index) => [id, index]));
   const active = lines.find(({ id }) => id === chosen);
   const index = numbers.get(chosen ?? "") ?? -1;
@@ -114,6 +118,7 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
           <Name name={page.name} />
         </h1>
         <Tool icon={Pencil} label="Rename, move or remove" onClick={() => setDialog("file")} />
+        <Tool icon={Files} label="Show its document" onClick={() => go(`documents/${page.id}`)} />
         <span class="quiet facts">
           {page.language && `${languageName(page.language)} · `}
           {lines.filter(isChecked).length} of {lines.length} checked · <SaveState />
@@ -202,6 +207,7 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
                     line={item}
                     number={(numbers.get(item.id) ?? 0) + 1}
                     isActive={item === active}
+                    tagger={tagger}
                     onFocus={() => setChosen(item.id)}
                     onStep={(by) => setChosen((lines[index + by] ?? item).id)}
                     onTravel={(way) => state.isLastAnOperation() && state[way]()}
@@ -214,6 +220,7 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
       {dialog === "transcript" && <Transcript state={state} onClose={() => setDialog(null)} />}
       {dialog === "history" && <PageHistory {...{ page, state }} onClose={() => setDialog(null)} />}
       {dialog === "file" && <FileDialog page={page} onClose={() => setDialog(null)} />}
+      <TagDialogs tagger={tagger} />
       {dialog === "keys" && <Keys onClose={() => setDialog(null)} />}
     </main>
   );

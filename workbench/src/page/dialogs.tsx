@@ -85,6 +85,7 @@ const KEYS = {
   "Ctrl+Z, Ctrl+Y": "Undo and redo in this line, or a change just made to the page",
   "Ctrl+U": "Mark as unclear",
   "Ctrl+D": "Mark as struck out",
+  "Ctrl+K": "Tag the selected words as a person, place, date and so on",
   "Page Up, Page Down": "Go to another page",
   "Ctrl+Enter": "Mark the page as done, and go to the next",
 };

@@ -1,4 +1,5 @@
 import { AddPages } from "../controls";
+import { FetchButton } from "../documents/Fetching";
 import { attempt } from "../notices";
 import { upload } from "../uploads";
 import { Problems } from "./Pages";
@@ -23,6 +24,7 @@ export function Empty() {
           <button type="button" onClick={() => attempt(addExample)}>
             Try the example
           </button>
+          <FetchButton />
           <RemovedButton />
         </p>
       </section>

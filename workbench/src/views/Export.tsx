@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { api, ask, type ExportQuery } from "../api";
 import { collection, pageCount } from "../collection";
 import { Dialog } from "../controls";
+import { DocumentChoice } from "../documents/DocumentChoice";
 import { saveAll } from "../line/drafts";
 import { notify } from "../notices";
 import { counted } from "../words";
@@ -10,10 +11,13 @@ type Format = ExportQuery["format"];
 
 const FORMATS: Record<Format, string> = {
   docx: "Word document",
+  site: "Website",
   text: "Plain text",
   pdf: "Searchable PDF",
   xlsx: "Spreadsheet (Excel)",
   tei: "TEI",
+  iiif: "IIIF manifests",
+  mets: "METS with ALTO",
   transkribus: "Zip for Transkribus",
   escriptorium: "Zip for eScriptorium",
   page: "PAGE XML",
@@ -32,6 +36,7 @@ async function download(query: ExportQuery) {
   const { headers } = (await request).response;
   const problems: string[] = JSON.parse(headers.get("Hwr-Problems") ?? "[]");
   notify(...problems.map((problem) => `Left out of the export: ${problem}`));
+  notify(...JSON.parse(headers.get("Hwr-Losses") ?? "[]"));
   const header = headers.get("Content-Disposition") ?? "";
   const name = decodeURIComponent(/(?:utf-8''|")([^"]+)/.exec(header)?.[1] ?? "export");
   Object.assign(document.createElement("a"), { href: url, download: name }).click();
@@ -40,7 +45,11 @@ async function download(query: ExportQuery) {
 
 export function Export({ page, onClose }: { page?: string; onClose: () => void }) {
   const isRegister = 2 * (collection.value?.tables ?? 0) > pageCount.value;
-  const [query, setQuery] = useState<ExportQuery>({ format: isRegister ? "xlsx" : "docx" });
+  const [query, setQuery] = useState<ExportQuery>({
+    format: isRegister ? "xlsx" : "docx",
+    headings: true,
+    mirror: true,
+  });
   const [state, setState] = useState({ isBusy: false, error: "" });
   const unread = collection.value?.pages.new ?? 0;
   const canJoin = ["docx", "text", "tei"].includes(query.format);
@@ -58,10 +67,13 @@ export function Export({ page, onClose }: { page?: string; onClose: () => void }
     event.preventDefault();
     setState({ isBusy: true, error: "" });
     const paragraphs = canJoin && query.paragraphs;
-    download({ ...query, paragraphs, scans: query.format === "docx" && query.scans }).then(
-      onClose,
-      (error) => setState({ isBusy: false, error: error.message }),
-    );
+    const base_url = query.format === "iiif" ? query.base_url : undefined;
+    download({
+      ...query,
+      paragraphs,
+      base_url,
+      scans: query.format === "docx" && query.scans,
+    }).then(onClose, (error) => setState({ isBusy: false, error: error.message }));
   };
   return (
     <Dialog title="Export" onClose={onClose}>
@@ -80,9 +92,38 @@ export function Export({ page, onClose }: { page?: string; onClose: () => void }
             </label>
           ))}
         </fieldset>
+        {!query.page && (
+          <DocumentChoice
+            chosen={query.document ?? []}
+            onChange={(document) => setQuery({ ...query, document })}
+          />
+        )}
+        {option("Only finished pages: done, or with every line checked", "finished", true)}
         {page && option("Only this page", "page", page)}
         {canJoin && option("Join lines into paragraphs", "paragraphs", true)}
+        {["text", "csv"].includes(query.format) &&
+          option("Name each document and page", "headings", true)}
+        {["page", "alto", "hocr"].includes(query.format) &&
+          option("Keep the folders", "mirror", true)}
         {query.format === "docx" && option("Include the scans", "scans", true)}
+        {query.format === "site" && (
+          <p class="quiet">
+            Unpack the zip and open <code>index.html</code>, or copy it all to any web host. The
+            site’s title and introduction are under Documents.
+          </p>
+        )}
+        {query.format === "iiif" && (
+          <label class="field">
+            The address at which the files will be published
+            <input
+              type="url"
+              required
+              placeholder="https://example.org/letters/"
+              value={query.base_url}
+              onInput={(event) => setQuery({ ...query, base_url: event.currentTarget.value })}
+            />
+          </label>
+        )}
         {unread > 0 && !query.page && (
           <p class="warning">Not yet read, and so left out: {counted(unread, "page")}.</p>
         )}

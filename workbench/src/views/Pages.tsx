@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { api, ask, imageUrl, type PagesQuery, type Schema } from "../api";
 import { collection as current, pageCount } from "../collection";
 import { Name } from "../controls";
+import { FetchButton } from "../documents/Fetching";
 import { remembered } from "../remembered";
 import { href } from "../routes";
 import { useFetched } from "../useFetched";
@@ -48,9 +49,10 @@ export function Pages({ collection }: { collection: Schema["Collection"] }) {
           value={query.value.order}
           onChange={(event) => change({ order: event.currentTarget.value as PagesQuery["order"] })}
         >
-          <option value="name">By name</option>
+          <option value="name">In order</option>
           <option value="confidence">Least sure first</option>
         </select>
+        <FetchButton />
         <RemovedButton />
         <ModelChoice />
       </div>

@@ -1,6 +1,8 @@
+import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { api, ask, imageUrl, type Schema } from "../api";
 import { collection, revision } from "../collection";
+import { DocumentChoice } from "../documents/DocumentChoice";
 import { inUnits } from "../line/spans";
 import { href } from "../routes";
 import { useFetched } from "../useFetched";
@@ -8,12 +10,13 @@ import { counted, percent } from "../words";
 
 const AT_ONCE = 40;
 const MOST_IN_AN_ANSWER = 1000;
+const limits = signal({ document: [] as string[], dates: "" });
 
 async function search(query: string, count: number): Promise<Schema["Hits"]> {
   const hits: Schema["Hit"][] = [];
   for (;;) {
     const limit = Math.min(count - hits.length, MOST_IN_AN_ANSWER);
-    const params = { query: { query, offset: hits.length, limit } };
+    const params = { query: { query, offset: hits.length, limit, ...limits.value } };
     const some = (await ask(api.GET("/api/v1/hits", { params }))) as Schema["Hits"];
     hits.push(...some.hits);
     if (!some.more || hits.length >= count) return { ...some, hits };
@@ -24,7 +27,7 @@ export function Search({ query }: { query: string }) {
   const [count, setCount] = useState(AT_ONCE);
   const { value, error } = useFetched(
     async () => (query ? search(query, count) : null),
-    `${revision.value} ${collection.value?.unsearched} ${count}`,
+    `${revision.value} ${collection.value?.unsearched} ${count} ${JSON.stringify(limits.value)}`,
   );
   const hits = error ? [] : (value?.hits ?? []);
   return (
@@ -40,6 +43,20 @@ export function Search({ query }: { query: string }) {
         <code>Mont*</code> finds words that start so, <code>Carmel~</code> near spellings,{" "}
         <code>ship OR boat</code> either, and <code>ship AND storm</code> both on one page.
       </p>
+      <div class="row limits">
+        <DocumentChoice
+          chosen={limits.value.document}
+          onChange={(document) => (limits.value = { ...limits.value, document })}
+        />
+        <input
+          aria-label="Only these dates"
+          placeholder="Dates, as 1850/1855"
+          defaultValue={limits.value.dates}
+          onChange={(event) =>
+            (limits.value = { ...limits.value, dates: event.currentTarget.value })
+          }
+        />
+      </div>
       {error && <p class="problem">{error}</p>}
       {value && value.unsearched > 0 && (
         <p class="warning">Still to be searched: {counted(value.unsearched, "page")}.</p>

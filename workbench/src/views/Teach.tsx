@@ -1,5 +1,7 @@
+import { signal } from "@preact/signals";
 import { api, ask, type Schema } from "../api";
 import { refresh } from "../collection";
+import { DocumentChoice } from "../documents/DocumentChoice";
 import { saveAll } from "../line/drafts";
 import { attempt } from "../notices";
 import { href } from "../routes";
@@ -8,10 +10,15 @@ import { askLargeModel } from "./LargeModel";
 import { Pytorch, pytorch } from "./Pytorch";
 import { chooseModel } from "./Settings";
 
+const documents = signal<string[]>([]);
 const start = (self_train: boolean) =>
   attempt(async () => {
     await saveAll();
-    await ask(api.POST("/api/v1/teaching", { params: { query: { self_train } } }));
+    await ask(
+      api.POST("/api/v1/teaching", {
+        params: { query: { self_train, document: documents.value } },
+      }),
+    );
     await refresh();
   });
 const cancel = () => attempt(() => ask(api.DELETE("/api/v1/teaching")).then(refresh));
@@ -29,6 +36,7 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
         Your own text is never changed, you can go on working meanwhile, and you can always go back
         to the earlier model.
       </p>
+      <DocumentChoice chosen={documents.value} onChange={(now) => (documents.value = now)} />
       {teaching.state === "failed" && <p class="problem">{teaching.message}</p>}
       <Pytorch />
       <section class="card">
@@ -47,7 +55,8 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
               disabled={isBusy || missing > 0}
               onClick={() => start(false)}
             >
-              Teach from {counted(checked, "checked line")}
+              Teach from{" "}
+              {documents.value.length ? "the chosen documents" : counted(checked, "checked line")}
             </button>
             {missing > 0 && <a href={href("doubts")}>Check {missing} more first</a>}
           </p>

@@ -1,0 +1,178 @@
+/** One document: its description, and its pages in order. */
+import { ArrowLeft, ArrowRight, Combine, Scissors } from "lucide-preact";
+import { useRef, useState } from "preact/hooks";
+import { imageUrl, type Schema } from "../api";
+import { Name, Tool } from "../controls";
+import { go, href } from "../routes";
+import { useNames } from "../tags/kinds";
+import { counted } from "../words";
+import { changeDocuments } from "./changes";
+import { SavedField } from "./SavedField";
+
+type Document = Schema["Document"];
+type Props = {
+  document: Schema["WholeDocument"];
+  before?: Document;
+  after?: Document;
+  all: Document[];
+};
+
+const FIELDS: Record<string, string> = {
+  shelfmark: "Shelfmark",
+  date: "Date",
+  author: "Author",
+  recipient: "Recipient",
+  place: "Place",
+  language: "Language",
+};
+const LISTS: Record<string, string> = { author: "person", recipient: "person", place: "place" };
+
+export function DocumentView({ document, before, after, all }: Props) {
+  const { id, pages } = document;
+  const dragged = useRef("");
+  const move = (page: string, beside: string | undefined, is_after: boolean) =>
+    beside && changeDocuments({ op: "move", page, beside, is_after });
+  const divide = async (page: string) =>
+    (await changeDocuments({ op: "start", page })) && go(`documents/${page}`);
+  return (
+    <>
+      <h1 class="unseen">{document.title}</h1>
+      <Description document={document} all={all} />
+      <div class="row sheets-heading">
+        <h2>{counted(pages.length, "page")}</h2>
+        {before && (
+          <button
+            type="button"
+            onClick={() => changeDocuments({ op: "join", page: id, earlier: before.id })}
+          >
+            <Combine size={16} aria-hidden />
+            Join to the end of “{before.title.slice(0, 40)}”
+          </button>
+        )}
+        {after && <a href={href(`documents/${after.id}`)}>Next document</a>}
+      </div>
+      <ol class="sheets">
+        {pages.map((page, index) => (
+          <li
+            key={page.id}
+            onDragStart={(event) => {
+              dragged.current = page.id;
+              event.dataTransfer?.clearData();
+            }}
+            onDragEnd={() => (dragged.current = "")}
+            onDragOver={(event) => dragged.current && event.preventDefault()}
+            onDrop={(event) => {
+              const from = pages.findIndex((other) => other.id === dragged.current);
+              event.preventDefault();
+              if (from >= 0 && from !== index) move(dragged.current, page.id, from < index);
+            }}
+          >
+            <a href={href(`page/${page.id}`)} title={page.name}>
+              <img
+                src={imageUrl(page, { side: 480, turn: page.turn })}
+                alt=""
+                loading="lazy"
+                draggable={false}
+              />
+              <Name name={page.name.split("/").at(-1) ?? ""} />
+            </a>
+            <div class="row">
+              <SavedField
+                aria-label={`Label of page ${index + 1}, such as 3v`}
+                placeholder={String(index + 1)}
+                value={page.label}
+                onSave={(label) => changeDocuments({ op: "label", page: page.id, label })}
+              />
+              <Tool
+                icon={ArrowLeft}
+                label={`Move page ${index + 1} earlier`}
+                disabled={!index}
+                onClick={() => move(page.id, pages[index - 1]?.id, false)}
+              />
+              <Tool
+                icon={ArrowRight}
+                label={`Move page ${index + 1} later`}
+                disabled={index === pages.length - 1}
+                onClick={() => move(page.id, pages[index + 1]?.id, true)}
+              />
+            </div>
+            {index > 0 && (
+              <button type="button" class="tool" onClick={() => divide(page.id)}>
+                <Scissors size={15} aria-hidden />
+                New document from here
+              </button>
+            )}
+          </li>
+        ))}
+      </ol>
+    </>
+  );
+}
+
+function Description({ document, all }: Pick<Props, "document" | "all">) {
+  const [added, setAdded] = useState<string[]>([]);
+  const names = useNames().value ?? [];
+  const own = [...Object.keys(document.fields), ...added].map((name) => [
+    name,
+    FIELDS[name] ?? name,
+  ]);
+  const labels: Record<string, string> = { ...FIELDS, ...Object.fromEntries(own) };
+  const save = (name: string) => (value: string) =>
+    changeDocuments({ op: "describe", page: document.id, fields: { [name]: value } });
+  const known = (kind: string) => {
+    const fields = Object.keys(LISTS).filter((name) => LISTS[name] === kind);
+    const listed = names.filter((name) => name.kind === kind).map(({ name }) => name);
+    const used = all.flatMap((other) => fields.flatMap((name) => other.fields[name] ?? []));
+    return [...new Set([...listed, ...used])];
+  };
+  const add = (event: SubmitEvent) => {
+    const form = event.currentTarget as HTMLFormElement;
+    const name = String(new FormData(form).get("field")).trim();
+    event.preventDefault();
+    form.reset();
+    if (name && !(name.toLowerCase() in { ...FIELDS, title: "" })) setAdded([...added, name]);
+    setTimeout(() => form.previousElementSibling?.querySelector("input")?.focus());
+  };
+  return (
+    <div class="card description">
+      <label class="field title">
+        Title
+        <SavedField value={document.title} onSave={save("title")} />
+      </label>
+      {Object.entries(labels).map(([name, label]) => (
+        <label key={name} class="field">
+          {label}
+          <SavedField
+            value={document.fields[name] ?? ""}
+            onSave={save(name)}
+            list={LISTS[name] && `known-${LISTS[name]}`}
+            placeholder={name === "date" ? "3 May 1851, c. 1851 or 1850/1855" : undefined}
+          />
+          {name === "date" && document.fields.date && (
+            <small class="quiet">
+              {document.dating
+                ? `Taken as ${document.dating}`
+                : "It has no year, so it counts as undated."}
+            </small>
+          )}
+        </label>
+      ))}
+      <form class="row" onSubmit={add}>
+        <input
+          name="field"
+          aria-label="Name of a further field"
+          placeholder="A further field"
+          required
+        />
+        <button type="submit">Add</button>
+      </form>
+      {["person", "place"].map((kind) => (
+        <datalist key={kind} id={`known-${kind}`}>
+          {known(kind).map((name) => (
+            <option key={name} value={name} />
+          ))}
+        </datalist>
+      ))}
+    </div>
+  );
+}
