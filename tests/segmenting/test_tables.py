@@ -128,3 +128,20 @@ def test_a_strip_of_the_facing_page_is_no_text():
     image = np.hstack([other[:, 230:440], own])
     cv2.line(image, (250, 0), (250, len(image)), 120, 3)
     assert len(load_finder("learned")(image, (), False).lines) == 9
+
+
+def _beside_a_letter(strip):
+    sheet = render_page(sentences(7)).image
+    strip = cv2.resize(strip, (sheet.shape[1], len(strip)))
+    image = np.vstack([np.pad(part, 25, constant_values=28) for part in (sheet, strip)])
+    return len(load_finder("learned")(image, (), False).lines)
+
+
+def test_a_colour_target_is_no_text_but_a_slip_of_paper_is():
+    target = np.full((170, 1120), 250, np.uint8)
+    for n, name in enumerate(["Blue", "Cyan", "Green", "Yellow", "Red", "Magenta", "Black"]):
+        cv2.putText(target, name, (160 * n + 14, 50), cv2.FONT_HERSHEY_SIMPLEX, 0.9, 20, 2)
+        target[70:160, 160 * n + 6 : 160 * n + 154] = 35 * n
+    assert _beside_a_letter(target) == 7
+    slip = render_register([sentences(1)], (950,), (), ruled=False).image[70:190]
+    assert _beside_a_letter(slip) == 8

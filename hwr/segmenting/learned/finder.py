@@ -15,6 +15,7 @@ from hwr.segmenting.classic.outlines import polygons, simplify
 from hwr.segmenting.classic.tracing import Trace
 from hwr.segmenting.learned import network
 from hwr.segmenting.learned.baselines import trace_baselines
+from hwr.segmenting.learned.clutter import without_scales, without_scraps, without_show_through
 from hwr.segmenting.learned.fold import parted_at_fold
 from hwr.segmenting.learned.network import LINE_HEIGHT, ZONE_STEP, ZONES, LayoutNetwork, Maps
 from hwr.segmenting.learned.order import Place, in_rows
@@ -28,9 +29,6 @@ _TOLERANCES = (0.14, 0.25, np.inf)
 """How far from the network's own size the writing may be, as a logarithm, at each look."""
 _PITCH, _RISE = 1.1, 0.2
 """In heights of a line: the pitch for its outline, and how far its middle is above its baseline."""
-_FAINTEST = 0.15
-_WIDEST_STRIP = 0.25
-"""Of the image's width, what a strip of the facing page may take."""
 _ALONG = np.linspace(0, 1, 7)[1:-1, None]
 _WITHOUT_TEXT = {"StampZone": "GraphicRegion", "GraphicZone": "ImageRegion"}
 
@@ -152,11 +150,11 @@ def _lines(
         traces = trace_baselines(own, ends, turned(in_table))
         traces = [t for t in traces if len(t.x) > (2.5 * LINE_HEIGHT if quarters else 1)]
         own_ink = turned(np.pad(ink, padding))
-        traces = _without_show_through(traces, own_ink)
+        traces = without_show_through(traces, own_ink)
         if owners is not None:
             traces = list(_within_regions(traces, turned(np.pad(owners, padding))))
         elif not quarters:
-            traces = parted_at_fold(_without_scraps(traces, ink), ink)
+            traces = parted_at_fold(without_scales(without_scraps(traces, ink), darkness), ink)
             traces = [t for t in traces if _zone(ends_of([t])[0], maps) != "StampZone"]
             traces, tables = with_tables(
                 traces, darkness, own_ink, lambda ends: _zone(ends, maps) == TABLE, right_to_left
@@ -174,36 +172,6 @@ def _lines(
                 shapes = [np.column_stack([width - 1 - s[:, 1], s[:, 0]]) for s in shapes]
             found.append(_Found(shapes[0], shapes[1], not quarters))
     return found, tables
-
-
-def _without_show_through(traces: list[Trace], ink: Array) -> list[Trace]:
-    """Drop what is far fainter than the page's own writing, as even pencil beside ink is not."""
-    strengths = [trace.band(ink, LINE_HEIGHT // 2, 0).max(axis=0).mean() for trace in traces]
-    least = _FAINTEST * np.mean(sorted(strengths)[-3:] or 0)
-    return [trace for trace, strength in zip(traces, strengths, strict=True) if strength >= least]
-
-
-def _without_scraps(traces: list[Trace], ink: Array) -> list[Trace]:
-    """Drop what the image's edge has cut from the facing page, with all that stands among it."""
-    lefts, rights = ends_of(traces)[..., 0].T
-    lengths, width = rights - lefts, ink.shape[1]
-    if lengths.max(initial=0) < 8 * LINE_HEIGHT:
-        return traces
-    is_long, is_scrap = lengths > lengths.max() / 2, np.zeros(len(traces), bool)
-    for near, far, end in (lefts, rights, 0), (width - rights, width - lefts, -1):
-        is_cut = (near < 0.5 * LINE_HEIGHT) & (far < np.median(near[is_long]))
-        rows = [round(trace.y[end]) for trace, cut in zip(traces, is_cut, strict=True) if cut]
-        touching = sum(ink[max(y - 7, 0) : y + 2, end].max(initial=0) > 0.2 for y in rows)
-        if len(rows) > 3 and touching < 0.3 * len(rows):  # A column of numbers, closely cropped.
-            continue
-        is_scrap |= is_cut & (lengths < 4 * LINE_HEIGHT)
-        # A wider strip has many lines that are cut, and a gap between them and the page.
-        strip = far[is_cut].max(initial=0)
-        is_among = near < strip
-        is_apart = far[is_among].max(initial=0) < near[~is_among].min(initial=width) - LINE_HEIGHT
-        if is_apart and strip < _WIDEST_STRIP * width and is_cut.sum() > max(3, is_among.sum() / 2):
-            is_scrap |= is_among
-    return [trace for trace, scrap in zip(traces, is_scrap, strict=True) if not scrap]
 
 
 def _within_regions(traces: Sequence[Trace], owners: Array) -> Iterator[Trace]:
