@@ -30,6 +30,18 @@ def write_scan(path, texts=LETTER, quarters=0, **rendering):
     return path
 
 
+def with_back(scan, front, strength):
+    """Lets a longer letter show through, mirrored, from the back of the leaf."""
+    back = np.fliplr(Image.open(write_scan(scan, 2 * LETTER))).astype(float)
+    grey = np.full_like(back, paper := np.median(back))
+    if front:
+        own = np.asarray(Image.open(write_scan(scan)))
+        grey[: len(own), : own.shape[1]] = own[:, : back.shape[1]]
+        back[: len(own)] = paper
+    Image.fromarray((grey - strength * (paper - back)).clip(0, 255).astype(np.uint8)).save(scan)
+    return scan
+
+
 def write_layout(path, texts=LETTER, transcripts=None, extras=(), **rendering):
     """A PAGE file with its scan beside it. `extras` are attributes of its first lines."""
     page = render_page(texts, **rendering)

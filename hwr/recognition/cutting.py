@@ -77,11 +77,19 @@ class Cutter:
         is_in_doubt = kind == "auto" and not is_wide and len(found.lines) < _LINES_OF_A_SURE_PAGE
         if is_in_doubt and is_single_line(grey):
             return CutPage(page, [_whole(Line(page.id), grey)], _size(grey))
-        cut = self._best_way_up(page, grey, found)
+        return self._only_writing(self._best_way_up(page, grey, found))
+
+    def cut_turned(self, page: Page, grey: Array, quarters: int) -> CutPage:
+        """Like `cut_pixels`, for a bare page whose way up a person has given."""
+        cut = self._only_writing(self.find(page, grey, quarters))
+        return replace(cut, cut_another=self.cut_page)
+
+    def _only_writing(self, cut: CutPage) -> CutPage:
         if self._judge and not self.exact:
             cut = without_show_through(cut, self._judge)
         if not cut.lines and not cut.problems:
-            cut.warnings.append(f"{page.id}: no lines of writing were found; it seems to be blank")
+            blank = "no lines of writing were found; it seems to be blank"
+            cut.warnings.append(f"{cut.page.id}: {blank}")
         return cut
 
     def find(self, page: Page, grey: Array, quarters: int) -> CutPage:

@@ -5,6 +5,7 @@ import posixpath
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from pydantic import TypeAdapter
 
 from hwr.collection import duplicates
 from hwr.collection.pairing import Pairing
+from hwr.collection.running import with_neighbours
 from hwr.document.page import Page
 from hwr.server.entries import Entries, Entry, Rivals, rivals_on
 from hwr.server.folder import Folder
@@ -64,6 +66,14 @@ class Catalogue:
             return entries[place - 1] if place else None, next(
                 iter(entries[place + 1 : place + 2]), None
             )
+
+    def among_neighbours(self, entry: Entry, page: Page) -> Page:
+        """For reading it. They go by the names under which they are first read themselves."""
+        before, after = (
+            [replace(other.page, id=other.name, layout=None)] if other else []
+            for other in self.neighbours(entry)
+        )
+        return with_neighbours([*before, page, *after])[len(before)]
 
     def on_scan(self, scan: str) -> list[Entry]:
         return [entry for entry in self._of_scan.get(scan, ()) if entry.id not in self.hidden]
@@ -238,7 +248,7 @@ class Catalogue:
         rival = layout if any(others) else ""
         name = printable(scan).removeprefix("./") + (f", page {number}" if number else "")
         page = Page(
-            layout or scan,
+            layout or name,
             image=root / scan,
             image_index=index,
             layout=root / layout if layout else None,

@@ -41,6 +41,11 @@ class Desk:
     def recognizer(self) -> "WorkbenchRecognizer":
         return self.load_recognizer()
 
+    def read_afresh(self, bare: Page, degrees: int) -> Page:
+        """Find the lines of a page that is upright after this turn, and read them."""
+        bare = self.store.catalogue.among_neighbours(self.entry, bare)
+        return self.recognizer.read_page(bare, degrees // 90).page
+
 
 class Operation(Body):
     label: ClassVar[str]

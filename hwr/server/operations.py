@@ -157,7 +157,7 @@ class TurnPage(Operation):
         if page.lines and not layout.is_the_finder_s(page):
             return page
         bare = replace(page, lines=(), regions=page.regions if page.is_mended else ())
-        return desk.recognizer.read_page(bare, self.degrees // 90).page
+        return desk.read_afresh(bare, self.degrees)
 
 
 class FindLines(Operation):
@@ -168,7 +168,7 @@ class FindLines(Operation):
 
     def apply(self, page: Page, desk: Desk) -> Page:
         bare = replace(page, lines=(), regions=(), is_mended=False, origin="", is_done=False)
-        return desk.recognizer.read_page(bare, turn_of(page) // 90).page
+        return desk.read_afresh(bare, turn_of(page))
 
 
 class ReadAgain(Operation):

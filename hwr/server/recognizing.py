@@ -75,7 +75,7 @@ class WorkbenchRecognizer(Recognizer):
         cut = (
             self.cutter.cut_pixels(page, grey)
             if quarters is None
-            else self.cutter.find(page, grey, quarters)
+            else self.cutter.cut_turned(page, grey, quarters)
         )
 
         def spot(line: Line, searched: SearchedLine | None) -> None:

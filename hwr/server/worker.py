@@ -253,7 +253,7 @@ class Worker:
         recognizer, (entry, page) = self.recognizer, self.store.look_at(entry)
         if entry.id not in self.unread:
             return
-        reading = recognizer.read_page(page)
+        reading = recognizer.read_page(self.catalogue.among_neighbours(entry, page))
 
         def is_outdated(old: Line, _: Line) -> bool:
             return self.folder.settings.is_rereading and is_our_reading(old)
@@ -328,7 +328,7 @@ class Worker:
             return
         if not (new := self._learn_words(is_urgent=True)):
             return
-        reading = recognizer.read_page(page)
+        reading = recognizer.read_page(self.catalogue.among_neighbours(entry, page))
 
         def gains(old: Line, read: Line) -> bool:
             gained = (w in (read.text or "") and w not in (old.text or "") for w in new)

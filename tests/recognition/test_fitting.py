@@ -10,7 +10,7 @@ import hwr
 from hwr.document.markup import Markup
 from hwr.document.shapes import rectangle
 from hwr.document.turning import turning
-from tests.letters import LETTER, page_in, reads_as, save, write_layout, write_scan
+from tests.letters import LETTER, page_in, reads_as, save, with_back, write_layout, write_scan
 
 
 @pytest.fixture(scope="module")
@@ -94,18 +94,6 @@ def test_a_stated_size_that_was_not_reduced_with_the_scan_and_outlines_is_ignore
     page = page_in(write_layout(tmp_path / "a.xml"))
     stated = replace(page, size=(2 * page.size[0], 2 * page.size[1]))
     assert reads_as(read(save(stated, page.layout))[0])
-
-
-def with_back(scan, front, strength):
-    """Lets a longer letter show through, mirrored, from the back of the leaf."""
-    back = np.fliplr(Image.open(write_scan(scan, 2 * LETTER))).astype(float)
-    grey = np.full_like(back, paper := np.median(back))
-    if front:
-        own = np.asarray(Image.open(write_scan(scan)))
-        grey[: len(own), : own.shape[1]] = own[:, : back.shape[1]]
-        back[: len(own)] = paper
-    Image.fromarray((grey - strength * (paper - back)).clip(0, 255).astype(np.uint8)).save(scan)
-    return scan
 
 
 def test_writing_from_the_back_of_the_leaf_gives_no_text(read, tmp_path):

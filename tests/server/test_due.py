@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.server.office import layout, scan, zipped
+from tests.server.office import GreyReader, layout, scan, zipped
 
 
 @pytest.fixture
@@ -112,3 +112,26 @@ def test_halves_of_files_do_not_outlive_a_restart(read, monkeypatch):
     assert len(list(read.folder.rglob("*.partial"))) == 2
     read.restart()
     assert list(read.folder.rglob("*.partial")) == []
+
+
+def test_a_page_is_read_among_its_neighbours_in_its_own_box(office, monkeypatch):
+    seen, read_page = {}, GreyReader.read_page
+
+    def noting(self, page, quarters=None):
+        seen[page.id] = [other.id for other in page.neighbours]
+        return read_page(self, page, quarters)
+
+    monkeypatch.setattr(GreyReader, "read_page", noting)
+    office.put("a/book.tif", scan(1, 2, format="TIFF"))
+    office.put("a/z.png", scan(3))
+    office.put("b/a.png", scan(4))
+    office.work()
+    office.apply(office.page("a/z.png"), "find_lines").raise_for_status()
+    first, second = "a/book.tif, page 1", "a/book.tif, page 2"
+    assert seen == {
+        first: [second],
+        second: [first, "a/z.png"],
+        "a/z.png": [second],
+        "a/z.xml": [second],
+        "b/a.png": [],
+    }
