@@ -16,6 +16,8 @@ from hwr.document.transcription import Transcription
 from hwr.editing.text import unread
 from hwr.exporting.writers import FORMATS
 from hwr.formats.options import ExportOptions
+from hwr.model.emissions import HybridEmissions
+from hwr.model.file import load_model
 from hwr.scoring.errors import edit_errors
 from hwr.server.comparing import compare
 from hwr.server.finetuning_plan import LEAST_LINES, Lineage, Plan
@@ -45,6 +47,11 @@ def finetune(work: str, output: str) -> None:
     first, comparing, second, finding = (portion(*edges[n : n + 2] / edges[-1]) for n in range(4))
     with first:
         _train(plan, [folder / "train"], model)
+    if plan.self_train and _has_learned_nothing(model, plan.base_file):
+        raise InputError(
+            "hwr could not learn from its own readings of these pages, so nothing has changed. "
+            "Add pages of the same hand, name their language, or check some lines."
+        )
     lineage = Lineage(
         earlier_model=plan.current, self_trained=plan.self_train or bool(plan.teacher)
     )
@@ -65,6 +72,7 @@ def finetune(work: str, output: str) -> None:
         if (page.lines or plan.teacher) and (learns_twice or not page.is_held_out)
     )
     lineage.pages = [page.id for page in learned]
+    lineage.earlier_language = plan.language
     write_bytes(Path(output).with_suffix(".json"), lineage.model_dump_json().encode())
     if (folder / "model.finder").exists():
         (folder / "model.finder").replace(Path(output).with_suffix(".finder"))
@@ -79,6 +87,14 @@ def _train(plan: Plan, data: list[Path], model: Path) -> None:
         )
         options = {"base": plan.base_file, "language": plan.language, "note": note}
         train(data, model, self_train=plan.self_train, **options)  # type: ignore[arg-type]
+
+
+def _has_learned_nothing(model: Path, base: str) -> bool:
+    """Self-training gives its base back if no round was better."""
+    new, old = (load_model(file).optical.emissions for file in (model, base))
+    if not (isinstance(new, HybridEmissions) and isinstance(old, HybridEmissions)):
+        return False
+    return np.array_equal(new.classifier.weights, old.classifier.weights)
 
 
 def _copy_pages(plan: Plan, folder: Path) -> None:

@@ -38,6 +38,7 @@ class Plan(BaseModel):
 
 class Lineage(BaseModel):
     earlier_model: str
+    earlier_language: str = "auto"
     self_trained: bool = False
     """Or taught by a large model. Teaching from checked lines builds on either."""
     pages: list[str] | None = None

@@ -116,4 +116,5 @@ def _described(name: str, file: Path | str) -> schema.Model | None:
     )
     if lineage := read_lineage(file):
         model.comparison, model.earlier_model = lineage.comparison, lineage.earlier_model
+        model.earlier_language = lineage.earlier_language
     return model

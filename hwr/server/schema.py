@@ -363,7 +363,8 @@ class Model(Body):
     languages: list[str]
     comparison: Comparison | None = None
     earlier_model: str | None = None
-    """These two are for a model that was taught in this folder."""
+    earlier_language: str | None = None
+    """These three are for a model that was taught in this folder."""
 
 
 class Rereading(Body):

@@ -32,7 +32,13 @@ def test_teaching_resumes_reads_again_and_can_be_undone(client, serve):
     assert collection["teaching"]["message"] == "" and collection["model"] == taught["name"]
     comparison = taught["comparison"]
     assert comparison["after"] < comparison["before"] / 2
-    assert comparison["heldout_lines"] + comparison["training_lines"] == 36
+    assert comparison["low"] < comparison["after"] < comparison["high"]
+    # A third of all lines are too many to leave unlearned.
+    assert [comparison[n] for n in ("heldout_pages", "heldout_lines", "training_lines")] == [
+        1,
+        12,
+        36,
+    ]
     assert client.texts(3)[0] == "The queen left the keys" and client.texts(0) == sentences(12, 0)
     client.patch("collection", json={"model": comparison["earlier_model"]})
     assert "queen" not in client.texts(3)[0]

@@ -10,6 +10,7 @@ import { useFetched } from "../useFetched";
 import { counted, percent } from "../words";
 import { Strays } from "./Questions";
 import { RemovedButton } from "./Removed";
+import { SelfTrainingOffer } from "./SelfTrainingOffer";
 import { ModelChoice } from "./Settings";
 
 const AT_ONCE = 60;
@@ -57,6 +58,7 @@ export function Pages({ collection }: { collection: Schema["Collection"] }) {
         <ModelChoice />
       </div>
       <Problems />
+      <SelfTrainingOffer collection={collection} />
       <ul class="thumbnails">
         {value?.pages.map((page) => (
           <Thumbnail key={page.id} page={page} />

@@ -33,8 +33,9 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
     <main class="narrow">
       <h1>Teach the hand</h1>
       <p class="quiet">
-        Your own text is never changed, you can go on working meanwhile, and you can always go back
-        to the earlier model.
+        Afterwards, hwr reads the unchecked lines again, which are {unchecked.toLocaleString("en")}{" "}
+        now. Your own text is never changed, you can go on working meanwhile, and you can always go
+        back to the earlier model.
       </p>
       <DocumentChoice chosen={documents.value} onChange={(now) => (documents.value = now)} />
       {teaching.state === "failed" && <p class="problem">{teaching.message}</p>}
@@ -42,8 +43,8 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
       <section class="card">
         <h2>From your corrections</h2>
         <p>
-          hwr learns this collection’s writing from the lines that you have checked, and then reads
-          the others again. A few pages help much.
+          hwr learns this collection’s writing from the lines that you have checked. A few pages
+          help much.
         </p>
         {isRunning && !teaching.self_train && !teaching.teacher ? (
           <Progress teaching={teaching} />
@@ -134,6 +135,7 @@ function Progress({ teaching }: { teaching: Schema["Teaching"] }) {
 function Result({ model, inUse }: { model: Schema["Model"]; inUse: string }) {
   const { name, comparison } = model;
   const other = name === inUse ? (model.earlier_model ?? name) : name;
+  const language = (name === inUse && model.earlier_language) || undefined;
   return (
     <section class="card">
       <h2>
@@ -149,7 +151,7 @@ function Result({ model, inUse }: { model: Schema["Model"]; inUse: string }) {
       ) : (
         <p>There were too few checked lines to measure it by. Judge it by the pages.</p>
       )}
-      <button type="button" onClick={() => chooseModel({ model: other })}>
+      <button type="button" onClick={() => chooseModel({ model: other, language })}>
         {name === inUse ? `Go back to ${modelName(other)}` : "Use this model"}
       </button>
     </section>
