@@ -18,6 +18,8 @@ from hwr.support.errors import InputError
 from hwr.support.files import relative_path
 from hwr.support.text import normalize, printable, slug
 
+_OF_A_HOLDING = ("shelfmark", "language", "repository", "collection", "rights", "attribution")
+
 
 class Describer:
     """Changes an arrangement in place. A document is known by the id of any of its pages."""
@@ -125,13 +127,17 @@ class Describer:
         dossier.listing = self._listing
 
     def _divide(self, dossier: Dossier, place: int) -> Dossier:
-        """The new document is named after its first scan, and has no fields yet."""
+        """The new document is named after its first page. It lies where the old one does, and on
+        the same terms, but need not have its date or its writer."""
         first, ids = dossier.pages[place], UniqueNames()
         for other in self._dossiers:
             ids.claim(other.document.id)
         title = printable((file_of(first) or Path(first.id)).stem)
         title += f", from page {first.image_index + 1}" if first.image_index else ""
-        document = Document(ids.claim(slug(title)), title, folder=dossier.document.folder)
+        if first.filing.label:
+            title = f"{dossier.document.title.partition(', from ')[0]}, from {first.filing.label}"
+        fields = {k: v for k, v in dossier.document.fields.items() if k.casefold() in _OF_A_HOLDING}
+        document = Document(ids.claim(slug(title[-60:])), title, fields, dossier.document.folder)
         new = Dossier(document, dossier.pages[place:], self._listing)
         dossier.pages, dossier.listing = dossier.pages[:place], self._listing
         self._dossiers.insert(self._dossiers.index(dossier) + 1, new)
