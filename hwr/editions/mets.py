@@ -32,6 +32,7 @@ _MEDIA_TYPES = {
     **{".tif": "image/tiff", ".tiff": "image/tiff", ".xml": "text/xml"},
 }
 _RELATORS = {"author": "aut", "recipient": "rcp"}
+_LOCATION = {"Repository": "physicalLocation", "shelfmark": "shelfLocator"}
 
 
 def prepare(page: Page, folder: EditionFolder) -> Part:
@@ -97,9 +98,13 @@ def _describe(mods: Element, document: Document, edition: Edition) -> None:
         add(terms, "languageTerm", language, type="text")
         if code := language_tag(language):
             add(terms, "languageTerm", code, type="code", authority="rfc5646")
-    if "shelfmark" in fields:
-        add(add(mods, "location"), "shelfLocator", fields["shelfmark"])
-    for label in (label for label in fields if label not in FIELDS):
+    if fields.keys() & _LOCATION.keys():
+        location = add(mods, "location")
+        for label in (label for label in _LOCATION if label in fields):
+            add(location, _LOCATION[label], fields[label])
+    if "Rights" in fields:
+        add(mods, "accessCondition", fields["Rights"], type="use and reproduction")
+    for label in (label for label in fields if label not in (*FIELDS, *_LOCATION, "Rights")):
         add(mods, "note", fields[label], displayLabel=label)
     add(add(add(mods, "relatedItem", type="host"), "titleInfo"), "title", edition.title)
 

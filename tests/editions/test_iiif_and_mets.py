@@ -9,7 +9,7 @@ from hwr.cli import main
 from hwr.collection.inputs import read_collection
 from hwr.document.spans import spans_of
 from tests.layouts import write
-from tests.tagged_letters import write_letters, write_page, write_scan
+from tests.tagged_letters import write_documents, write_letters, write_page, write_scan
 
 BASE = "https://library.invalid/lee"
 
@@ -51,6 +51,15 @@ def test_order_labels_and_fields_come_back(exported, tmp_path, name, file):
     assert (collection.problems, first.label, second.label) == ([], "1r", "2")
     assert first.document.title == given.title
     assert first.document.fields.items() >= given.fields.items()
+
+
+def test_mets_has_the_repository_and_the_rights_where_catalogues_look(tmp_path):
+    fields = {"shelfmark": "MS 1", "Repository": "Town archive", "Rights": "CC BY"}
+    write_page(tmp_path / "in/1.png", "text")
+    write_documents(tmp_path / "in", {"title": "a", "fields": fields, "pages": ["1.png"]})
+    hwr.export(tmp_path / "in", tmp_path / "out", format="mets")
+    assert b"<mods:note" not in (mets := tmp_path / "out/a/mets.xml").read_bytes()
+    assert read_collection(mets).pages[0].filing.document.fields == fields
 
 
 def test_mets_keeps_the_scans_and_the_tags(exported, tmp_path):
