@@ -54,7 +54,8 @@ def add_text_options(parser: argparse.ArgumentParser) -> None:
     about = "in text, tei and docx, join lines into paragraphs and mend broken words"
     add("--paragraphs", action="store_true", help=about)
     add("--scans", action="store_true", help="in docx, show each page's scan")
-    add("--headings", action="store_true", help="in text and csv, name each document and page")
+    about = "in text, csv, page and alto, name each document and page"
+    add("--headings", action="store_true", help=about)
     about = "leave out regions of a type, such as margin or numbering (may be repeated)"
     add("--without", action="append", default=[], metavar="TYPE", help=about)
 

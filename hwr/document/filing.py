@@ -78,6 +78,12 @@ class Filing:
         is_number = self.page_name[0].isdigit()
         return f"Page {self.page_name}" if is_number else self.page_name
 
+    @property
+    def citation(self) -> list[tuple[str, str]]:
+        """What a file of this one page says of where it belongs, as names and values."""
+        place = [("Document", self.document.title), ("Position", str(self.number))]
+        return [*place, ("Label", self.page_name), *self.document.described]
+
 
 def field_name(label: str) -> str:
     """Our name for what a catalogue calls a field, such as `author` for `Sender`."""

@@ -89,6 +89,8 @@ def export(
     if name in EDITIONS:
         _publish(driver, source, name, base_url and base_url.rstrip("/") + "/", jobs)
     else:
+        is_described = any(dossier.listing for dossier in driver.arrangement.dossiers)
+        headings = headings or (is_described and name in ("page", "alto"))
         options = ExportOptions(driver.folder.absolute(), paragraphs, scans, headings)
         is_running = paragraphs and name in _RUNNING_TEXT and not driver.is_folder
         work = _Export(name, format_, options, source, driver.pages if is_running else ())

@@ -87,7 +87,7 @@ _LOSSES = {
     ),
     "languages": _Loss((*_PLAIN, *_SHEETS), _has_languages),
     "fonts and colours": _Loss(("tei", "docx", "site"), _has_fonts),
-    "documents' fields": _Loss(("page", "alto", *_ZIPS), lambda page: page.filing.document.fields),
+    "documents' fields": _Loss(_ZIPS, lambda page: page.filing.document.fields),
     "words' outlines": _Loss(_ZIPS, _has_words),
     "other readings": _Loss(_ZIPS, _has_other_readings),
     "other readings of whole lines": _Loss(("alto", "mets"), _has_readings_of_whole_lines),

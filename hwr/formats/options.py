@@ -17,7 +17,7 @@ class ExportOptions:
     scans: bool = False
     """Whether a Word document shows each page's scan."""
     headings: bool = False
-    """Whether plain text and CSV name each document and page."""
+    """Whether plain text, CSV, PAGE and ALTO name each document and page."""
 
     def of(self, page: Page) -> "ExportOptions":
         """With the very folder in which this page's result will lie."""

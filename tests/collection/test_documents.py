@@ -4,6 +4,7 @@ import shutil
 import zipfile
 
 import pytest
+from lxml import etree
 from PIL import Image
 from pypdf import PdfReader
 
@@ -13,7 +14,7 @@ from hwr.collection.inputs import read_collection
 from hwr.formats.catalogue_sheet import read_sheet
 from hwr.formats.edition_files import DOCUMENTS_FILE, documents_json, read_documents
 from tests.layouts import write
-from tests.tagged_letters import write_letters, write_page, write_scan
+from tests.tagged_letters import write_documents, write_letters, write_page, write_scan
 
 
 def filed(*inputs):
@@ -68,6 +69,25 @@ def test_dividing_moving_and_joining(box):
     change(box, ("join", "e", "a"))
     assert filed(box) == [("box", "g"), ("a", "a c e")]
     assert read_collection(box).pages[-1].filing.document.fields == {"author": "Ann"}
+
+
+def test_a_letter_from_a_bundle_keeps_its_shelfmark_and_terms_but_not_the_date(box):
+    held = {"shelfmark": "MS 1", "Rights": "CC BY"}
+    pages = [{"scan": f"box/{name}.png", "label": f"f. {n}"} for n, name in enumerate("aceg", 1)]
+    write_documents(box, {"title": "Bundle", "fields": held | {"date": "1851"}, "pages": pages})
+    change(box, ("start_at", "e"), ("start_at", "g"))
+    last = read_collection(box).pages[-1].filing.document
+    assert (last.title, last.fields) == ("Bundle, from f. 4", held)
+
+
+@pytest.mark.parametrize(
+    ("name", "query"),
+    [("page", "//*[@type='other']/@value"), ("alto", "//*[@documentIdentifierLocation]/text()")],
+)
+def test_a_layout_names_its_document_and_its_place_there(tmp_path, name, query):
+    hwr.export(write_letters(tmp_path / "in"), f"{tmp_path}/out/", format=name, mirror=True)
+    stated = etree.parse(tmp_path / "out/box/2.xml").xpath(query)
+    assert stated[:4] == ["To Ross <&>", "1", "1r", "MS 1/2"]
 
 
 def test_a_page_keeps_its_place_under_any_name_and_after_being_away(box):

@@ -58,6 +58,8 @@ class _Writer:
         xml.add(source, "fileName", self._page.markup.name)
         path = image_path(self._page, options)
         xml.add(source, "fileIdentifier", path, fileIdentifierLocation=PATH_LABEL)
+        for name, value in self._page.filing.citation if options.headings else ():
+            xml.add(source, "documentIdentifier", value, documentIdentifierLocation=name)
         step = xml.add(description, "Processing", ID=self._ids.claim("recognition"))
         xml.add(step, "processingDateTime", now())
         if models := models_of(self._page):

@@ -76,6 +76,8 @@ def _add_items(metadata: Element, page: Page, options: ExportOptions) -> None:
     image = {PATH_LABEL: image_path(page, options), NUMBER_LABEL: page.number_in_volume}
     for name, value in image.items():
         xml.add(metadata, "MetadataItem", type="imageProperties", name=name, value=value)
+    for name, value in page.filing.citation if options.headings else ():
+        xml.add(metadata, "MetadataItem", type="other", name=f"filing: {name}", value=value)
 
 
 class _Writer:
