@@ -2,6 +2,7 @@ import csv
 import json
 from dataclasses import replace
 from pathlib import Path
+from statistics import mean
 
 import docx
 import openpyxl
@@ -16,6 +17,7 @@ from hwr.document.page import Author
 from hwr.exporting.writers import FORMATS
 from tests.layouts import page_line, page_region, page_xml, write, write_page_image
 from tests.letters import ADA, LETTER, correct, page_in, reads_as, save, texts_in, write_layout
+from tests.rendering import render_line, render_page
 
 TYPED = "and my brother Xerxes the horses on Monday."
 TEI = {"t": "http://www.tei-c.org/ns/1.0"}
@@ -69,13 +71,16 @@ def test_a_correction_reaches_every_format_with_no_search(corrected, tmp_path, m
 
 
 def test_a_person_s_words_get_boxes_on_their_ink(tmp_path):
-    blank = write_layout(tmp_path / "blank.xml", transcripts=[""] * 4)
-    [read] = hwr.Recognizer.load().decode_files(blank)
     hwr.export(write_layout(tmp_path / "typed.xml"), tmp_path / "out.json")
-    words = json.loads((tmp_path / "out.json").read_text().splitlines()[1])["words"]
-    assert [word["text"] for word in words] == LETTER[1].split()
-    for word, seen in zip(words, read.lines[1].transcription.words, strict=True):
-        assert word["box"] == pytest.approx(seen.box, abs=12)
+    words = json.loads((tmp_path / "out.json").read_text().splitlines()[2])["words"]
+    assert [word["text"] for word in words] == LETTER[2].split()
+    for count, word in enumerate(words, 1):
+        so_far = " ".join(LETTER[2].split()[:count])
+        (_, top), _, (right, bottom), _ = render_page(["", "", so_far]).polygons[0]
+        width = render_line(word["text"]).shape[1] - 24
+        # In this font a letter is about 18 pixels wide, and leans over its neighbour.
+        assert word["box"][::2] == pytest.approx([right - width, right], abs=18)
+        assert top < mean(word["box"][1::2]) < bottom
 
 
 def plain_page(folder, *texts, more=""):

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from hwr.cli import main
+from tests.fixed_scores import see_only
 from tests.letters import LETTER, correct, page_in, reads_as, texts_in, write_layout, write_scan
 from tests.server.conftest import Client, until
 
@@ -126,11 +127,12 @@ def test_a_pasted_transcript_is_divided_among_the_unchecked_lines(client):
     assert client.texts() == [*LETTER[:3], "mine"]
 
 
-def test_the_rest_of_a_line_follows_a_corrected_start(client):
+def test_the_rest_of_a_line_follows_a_corrected_start(client, monkeypatch):
     page = client.page()
+    see_only(monkeypatch, "We kept the blue book for a friend")
     path = f"pages/{page['id']}/lines/{page['lines'][2]['id']}/completion"
-    answer = client.get(path, params={"start": "We wept the blue"}).json()
-    assert answer["rest"] == "book for a friend"
+    answer = client.get(path, params={"start": "We wept the"}).json()
+    assert answer["rest"] == "blue book for a friend"
 
 
 def test_the_worst_lines_come_first_and_leave_once_checked(client):
