@@ -75,18 +75,23 @@ def read_lines(model: Model, reader: Reader, lines: Samples, job: Job) -> list[R
 def sure_stretches(lines: Samples, readings: Sequence[Reading], share: float, step: int) -> Samples:
     """The surest `share` of the words, each run cut out in the middle of the gaps beside it.
 
-    `step` is the number of columns in a frame.
+    Each language gives that share, or the easiest would be all that is learned. `step` is the
+    number of columns in a frame.
     """
-    least = np.quantile([word.confidence for r in readings for word in r.words] or [0], 1 - share)
+    chances = defaultdict(list)
+    for line, reading in zip(lines.lines, readings, strict=True):
+        chances[line.language] += [word.confidence for word in reading.words]
+    floors = {code: np.quantile(own or [0], 1 - share) for code, own in chances.items()}
     samples = []
 
     def inks() -> Iterator[Array]:
         for line, ink, (words, _) in zip(lines.lines, lines.inks, readings, strict=True):
             gaps = [step * (a.stop + b.start) // 2 for a, b in pairwise(words)]
             edges = [0, *(gap - gap % COLUMN_MULTIPLE for gap in gaps), len(ink)]
-            for is_sure, run in groupby(enumerate(words), lambda pair: pair[1].confidence >= least):
-                places, members = zip(*run, strict=True)
-                text = " ".join(word.text for word in members)
+            are_sure = [word.confidence >= floors[line.language] for word in words]
+            for is_sure, run in groupby(range(len(words)), are_sure.__getitem__):
+                places = list(run)
+                text = " ".join(words[place].text for place in places)
                 if is_sure and len(text) >= _LEAST_LETTERS:
                     samples.append(Sample(line.id, line.page, logical_order(text)))
                     yield np.pad(ink[edges[places[0]] : edges[places[-1] + 1]], ((4, 4), (0, 0)))

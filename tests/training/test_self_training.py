@@ -107,7 +107,7 @@ def test_a_mixed_box_keeps_each_of_its_languages(tmp_path, monkeypatch):
     monkeypatch.setattr(self_training, "train_round", unchanged)
     hwr.train(tmp_path, tmp_path / "m.hwr", base="general", self_train=True)
     assert list(load_model(tmp_path / "m.hwr").languages) == ["en", "fr"]
-    assert {"hope", "heureux"} <= seen
+    assert all(len(seen.intersection(" ".join(LETTERS[code]).split())) > 3 for code in ("en", "fr"))
 
 
 def test_it_needs_a_model_and_enough_lines(hand, weak, tmp_path):
