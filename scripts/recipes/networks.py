@@ -93,7 +93,7 @@ STAGES = {
         _OPEN | {IAM.name: 50},
         _OLD_HANDS | {IAM.name: 10},
         10,
-        replace(_SCHEDULE, epochs=24, context=CONTEXT, rate=0.005, falling_share=1.0),
+        replace(_SCHEDULE, epochs=30, context=CONTEXT, rate=0.005, falling_share=1.0),
     ),
     "open": Stage(
         Released("open", "0d906fa"),
