@@ -29,6 +29,7 @@ _RANGE = re.compile(r"\s*(?:/|–|—|\.\.|-|\b(?:to|and|bis|au|or)\b)\s*")
 _ISO = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _NUMERIC = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})")
 _SPAN_OF_YEARS = re.compile(r"(\d{3})(?:0'?s|[xu-])|(\d\d)(?:xx|uu|--)")
+_CENTURY = re.compile(r"(\d\d)(?:st|nd|th|e|\.)[ -](?:century|siecle|jahrhundert|jh\.?)")
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _LONGEST = 100
 
@@ -98,6 +99,8 @@ def _single(text: str) -> tuple[str, str] | None:
     if match := _SPAN_OF_YEARS.fullmatch(text):
         digits = match[1] or match[2]
         return (digits.ljust(4, "0"), digits.ljust(4, "9")) if digits[0] != "0" else None
+    if (match := _CENTURY.fullmatch(text)) and int(match[1]) > 1:
+        return f"{int(match[1]) - 1:02}00", f"{int(match[1]) - 1:02}99"
     if match := _ISO.fullmatch(text):
         return _day(*(int(part) for part in match.groups() if part))
     if match := _NUMERIC.fullmatch(text):

@@ -26,6 +26,7 @@ from hwr.document.dates import checked_dating, dating_of
         ("3-5 May 1851", "3 May 1851 to 5 May 1851"),
         ("May to June 1851", "May 1851 to June 1851"),
         ("1850s", "1850 to 1859"),
+        ("18th century", "1700 to 1799"),
         ("18XX", "1800 to 1899"),
         ("before 1851", "not after 1851"),
         ("../1851-05", "not after May 1851"),
