@@ -61,6 +61,16 @@ def photograph_workbench(browser: WebDriver, folder: Path) -> None:
         photograph(browser, client.url, "workbench-pages", 1280, 480)
 
 
+def photograph_site(browser: WebDriver, folder: Path) -> None:
+    letters = folder / "logbook"
+    letters.mkdir()
+    for name in ("page.png", "page.xml"):
+        shutil.copy(name, letters)
+    (sheet := folder / "fields.csv").write_text("document,title,date\nlogbook,A logbook,c. 1890\n")
+    hwr.export(letters, folder / "site", format="site", fields=sheet, title="Papers of the harbour")
+    photograph(browser, f"{(folder / 'site').as_uri()}/documents/logbook/1.html", "site", 1280, 640)
+
+
 def main() -> None:
     # From within examples/, ids are short.
     with tempfile.TemporaryDirectory() as name, chdir(EXAMPLES):
@@ -72,6 +82,7 @@ def main() -> None:
                 url = (folder / f"{page}.html").as_uri()
                 photograph(browser, url, f"{page}-page", WIDTH, height, *keys.get(page, ()))
             photograph_workbench(browser, folder / "letters")
+            photograph_site(browser, folder)
 
 
 if __name__ == "__main__":
