@@ -200,10 +200,13 @@ def _paragraphs(lines: Sequence[Line]) -> Iterator[list[Line]]:
         median(box[0] for box in boxes),
         sorted(box[2] for box in boxes)[len(boxes) * 3 // 4],
     )
-    pitch = median([after[3] - before[3] for before, after in pairwise(boxes)] or [0])
+    steps = [after[3] - before[3] for before, after in pairwise(boxes)]
     run, width = [lines[0]], max(end - start, 1)
-    for (above, line), (before, box) in zip(pairwise(lines), pairwise(boxes), strict=True):
-        room, is_apart = (end - before[2]) / width, box[3] - before[3] > 1.6 * pitch > 0
+    for index, (above, line) in enumerate(pairwise(lines)):
+        before, box = boxes[index : index + 2]
+        # Writing may stand above small print, so a gap must be wide for its part of the page too.
+        pitch = max(median(steps), median(steps[max(index - 3, 0) : index + 4]))
+        room, is_apart = (end - before[2]) / width, steps[index] > 1.6 * pitch > 0
         is_indented = box[0] - before[0] > 0.04 * width
         ends_sentence = (above.text or "").endswith(_SENTENCE_ENDS)
         is_end = room > 0.45 or is_apart or (ends_sentence and (room > 0.2 or is_indented))
