@@ -195,7 +195,7 @@ class _Fetcher:
             with suppress(OSError):
                 if note.read_bytes() == mark:
                     return note.parent
-        stem = safe_stem(title[:60]).rstrip(". ")
+        stem = safe_stem(title[:60].replace(": ", " - ")).rstrip(". ")
         folder, number = self._into / stem, 1
         while folder.exists():
             folder = self._into / f"{stem}-{(number := number + 1)}"

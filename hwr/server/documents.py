@@ -101,6 +101,14 @@ class Documents:
         before, after = filed.order[max(place - 1, 0) : place], filed.order[place + 1 : place + 2]
         return by_id.get("".join(before)), by_id.get("".join(after))
 
+    def heading(self, entry: Entry) -> str:
+        if not self._states(_LISTINGS) or entry.id not in (places := self._current().places):
+            return ""
+        place, dossier = places[entry.id]
+        index = place - places[dossier.pages[0].id][0]
+        filing = replace(dossier.pages[index].filing, number=index + 1)
+        return f"{dossier.document.title}, {filing.heading}" if dossier.listing else ""
+
     def change(self, edit: Callable[[Describer], object], **about: str) -> str:
         """Save an edit, and any new `title` or `about` of the whole. Returns a step for `undo`."""
         with self._lock:

@@ -182,7 +182,8 @@ def list_occurrences(
 
 
 def _counts(workspace: Workspace) -> Counter[str]:
-    return Counter(m[0] for entry in workspace.catalogue.ordered() for m in entry.summary.mentions)
+    mentions = (m for entry in workspace.catalogue.ordered() for m in entry.summary.mentions)
+    return Counter(ref for ref, *_, is_rest in mentions if not is_rest)
 
 
 def _find(names: dict[str, Name], id_: str) -> Name:

@@ -27,7 +27,7 @@ class Occurrence(NamedTuple):
     text: str
     """What stands there in the first line."""
     reading: str
-    """What the ink may say instead, if that is a spelling of the name."""
+    """What the ink may say instead, if that is the name or near to it."""
 
 
 def occurrences(name: Name, search: Search, store: Store) -> Iterator[Occurrence]:
@@ -43,7 +43,7 @@ def occurrences(name: Name, search: Search, store: Store) -> Iterator[Occurrence
     taken: dict[tuple[str, str], list[tuple[int, int]]] = {}
     for _, entry, hit in found:
         first = hit.parts[0]
-        tagged = [(a, b) for _, line, a, b in entry.summary.mentions if line == first.line]
+        tagged = [(a, b) for _, line, a, b, _ in entry.summary.mentions if line == first.line]
         spans = taken.setdefault((entry.id, first.line), tagged)
         if first.span and _overlaps(first.span, spans):
             continue
@@ -58,7 +58,7 @@ def occurrences(name: Name, search: Search, store: Store) -> Iterator[Occurrence
             taken.setdefault((entry.id, last.name), []).append((start if last is line else 0, end))
             text = (line.text or "")[start:stop]
             is_misread = last is line and not line.is_by_person and _terms(text) != _terms(hit.text)
-            reading = spellings.get(_terms(hit.text), "") if is_misread else ""
+            reading = spellings.get(_terms(hit.text), hit.text) if is_misread else ""
             yield Occurrence(entry, hit, Passage(line.name, start, end, last.name), text, reading)
 
 

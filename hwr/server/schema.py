@@ -168,6 +168,8 @@ class Page(PageSummary):
     file: str
     """Its scan's path in the folder."""
     pages_in_file: int
+    heading: str
+    """Its document's title and its place there, once any document has been described."""
     tables: list[Table]
     misfit: str
     """Why its form does not fit it, if so."""

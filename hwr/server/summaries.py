@@ -8,6 +8,7 @@ from hwr.document.forms import fit_of
 from hwr.document.grids import Grid, grids_of
 from hwr.document.page import Line, Page, Status
 from hwr.document.spans import spans_of
+from hwr.document.tags import CONTINUED
 from hwr.document.turning import turn_of
 from hwr.editing.layout import is_the_finder_s
 from hwr.editing.text import import_name, imported_lines, is_unread
@@ -47,8 +48,9 @@ class Summary(NamedTuple):
     """The worst unchecked cells, each with its confidence, table, row and column."""
     names: tuple[tuple[str, str], ...] = ()
     """Those that people typed, each after the name of its column."""
-    mentions: tuple[tuple[str, str, int, int], ...] = ()
-    """Each tag that points to the list of names: the entry's id, the line, its start and stop."""
+    mentions: tuple[tuple[str, str, int, int, bool], ...] = ()
+    """Each tag that points to the list of names: the entry's id, the line, its start and stop,
+    and whether it is the rest of a tag on the line above."""
 
 
 def summarize(page: Page, is_ours: bool) -> Summary:
@@ -81,14 +83,19 @@ def summarize(page: Page, is_ours: bool) -> Summary:
         *fit_of(page),
         () if page.is_done else tuple(sorted(_doubtful_cells(grids))[:_MOST_DOUBTS]),
         tuple((column, name) for column, own in typed_names(grids).items() for name in own),
-        tuple(
-            (span.values["ref"], line.name, span.start, span.stop)
-            for line in page.lines
-            if "ref" in line.markup.custom
-            for span in spans_of(line)
-            if "ref" in span.values
-        ),
+        tuple(_mentions(page)),
     )
+
+
+def _mentions(page: Page) -> Iterator[tuple[str, str, int, int, bool]]:
+    going_on: set[str] = set()
+    for line in page.lines:
+        spans = spans_of(line) if "ref" in line.markup.custom else ()
+        waiting, going_on = going_on, set()
+        for _, start, stop, values in (span for span in spans if "ref" in span.values):
+            is_part, ref = CONTINUED in values, values["ref"]
+            yield ref, line.name, start, stop, is_part and not start and ref in waiting
+            going_on.update([ref] * (is_part and stop == len(line.text or "")))
 
 
 def is_our_reading(line: Line) -> bool:

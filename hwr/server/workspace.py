@@ -155,6 +155,7 @@ class Workspace:
             previous=previous.id if previous else None,
             next=following.id if following else None,
             file=printable(entry.scan).removeprefix("./"),
+            heading=self.documents.heading(entry),
             pages_in_file=len(self.catalogue.on_scan(entry.scan)),
         )
 

@@ -49,6 +49,8 @@ def operate(client, page, **operation):
 def test_pages_follow_their_documents_also_after_a_change_is_undone(client, folder):
     ids = ids_of(client)
     assert list(ids) == ["box/2", "box/1", "diary/1"]
+    headings = [client.get(f"pages/{id_}").json()["heading"] for id_ in ids.values()]
+    assert headings == ["To Ross <&>, Page 1r", "To Ross <&>, Page 2", ""]
     step = change(client, op="move", page=ids["diary/1"], beside=ids["box/2"], is_after=True).json()
     assert titles(client) == [("To Ross <&>", 3)]
     assert client.get(f"pages/{ids['box/2']}").json()["next"] == ids["diary/1"]
@@ -118,20 +120,28 @@ def test_a_name_is_tagged_merged_and_kept_while_it_is_in_use(client):
     assert client.patch("names/ross", json={"link": "javascript:x"}).status_code == 400
 
 
-def test_a_misread_name_is_offered_with_its_correction(folder):
+def test_a_name_across_two_lines_counts_once(client):
+    name = client.post("names", json={"kind": "place", "name": "Port Royal"}).json()["id"]
+    words = {"line": "l0", "start": 25, "last_line": "l1", "stop": 5, "text": "Port"}
+    operate(client, ids_of(client)["box/2"], op="tag", tag="place", values={"ref": name}, **words)
+    assert [n["mentions"] for n in client.get("names").json() if n["id"] == name] == [1]
+
+
+@pytest.mark.parametrize(("surname", "written"), [("Ross", "Ross"), ("Rossi", "Rosso")])
+def test_a_misread_name_is_offered_with_its_correction(folder, surname, written):
     write_letters(folder)
     write_page(folder / "z.png", ("for Hope, again", read_by_model("for Hope, again")))
     workspace = Workspace(folder)
     workspace.catalogue.look()
     entry = workspace.catalogue.ordered()[-1]
     page = workspace.store.load(entry)
-    ink = Spot("ross", 3, 7, {"Ross": 0.3}, page.lines[0].transcription.words[1].box)
+    ink = Spot(written.lower(), 3, 7, {written: 0.3}, page.lines[0].transcription.words[1].box)
     workspace.search.add_spots(
         entry, page, {"l0": SpottedLine("l0", "for Hope, again", 12, 0, [ink])}
     )
-    name = replace(workspace.documents.names()["ross"], variants=())
+    name = replace(workspace.documents.names()["ross"], name=f"{surname}, John", variants=())
     [found] = occurrences(name, workspace.search, workspace.store)
-    assert (found.passage, found.text, found.reading) == (("l0", 4, 8, "l0"), "Hope", "Ross")
+    assert (found.passage, found.text, found.reading) == (("l0", 4, 8, "l0"), "Hope", written)
 
 
 def test_the_website_comes_as_a_zip_of_the_chosen_documents(client):

@@ -114,8 +114,8 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
           disabled={!page.next}
           onClick={() => open(page.next)}
         />
-        <h1>
-          <Name name={page.name} />
+        <h1 title={page.name}>
+          <Name name={page.heading || page.name} />
         </h1>
         <Tool icon={Pencil} label="Rename, move or remove" onClick={() => setDialog("file")} />
         <Tool icon={Files} label="Show its document" onClick={() => go(`documents/${page.id}`)} />

@@ -125,9 +125,10 @@ function Entry({ name, others }: { name: ListedName; others: ListedName[] }) {
           <SavedField value={name.name} onSave={(text) => edit({ name: text })} />
         </label>
         <label class="field">
-          Variants, with semicolons between
+          Variants
           <SavedField
             value={name.variants.join("; ")}
+            placeholder="Capt. Ross; J. Ross"
             onSave={(text) => edit({ variants: text.split(";") })}
           />
         </label>
