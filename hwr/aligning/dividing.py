@@ -7,6 +7,7 @@ of its own, any other cut costs a little.
 """
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ def divide(
     """
     letters = graphemes(" ".join(words))
     mirrored = is_right_to_left(" ".join(words))
-    text, letter_at = _chain(matcher, words, mirrored)
+    text, letter_at = _chain(matcher, tuple(words), mirrored)
     lines = [scores[::-1] for scores in lines] if mirrored else lines
     cut_cost = np.full(len(text.states), np.inf, np.float32)
     cut_cost[letter_at] = _BREAK * FLOOR
@@ -101,7 +102,7 @@ def divide(
 def spot(matcher: Matcher, words: Sequence[str], scores: Array) -> tuple[float, range]:
     """The run of words that suits one line best, and what it gains over leaving the line unread."""
     mirrored = is_right_to_left(" ".join(words))
-    text, _ = _chain(matcher, words, mirrored)
+    text, _ = _chain(matcher, tuple(words), mirrored)
     entry = np.full(len(text.states), -np.inf, np.float32)
     entry[text.gaps] = 0
     best = _trellis(_gains(scores[::-1] if mirrored else scores), text, entry)
@@ -112,8 +113,12 @@ def spot(matcher: Matcher, words: Sequence[str], scores: Array) -> tuple[float, 
     return gain, range(int(np.searchsorted(text.gaps, start)), stop)
 
 
-def _chain(matcher: Matcher, words: Sequence[str], mirrored: bool) -> tuple[_Text, Array]:
-    """Return the states in the order of reading, and the first position of each grapheme."""
+@lru_cache(maxsize=4)
+def _chain(matcher: Matcher, words: tuple[str, ...], mirrored: bool) -> tuple[_Text, Array]:
+    """Return the states in the order of reading, and the first position of each grapheme.
+
+    They are kept, because the same loose words are looked for in line after line.
+    """
     letters: list[str] = []
     for word in words:
         seen = graphemes(visual_order(word))

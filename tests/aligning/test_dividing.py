@@ -63,7 +63,7 @@ def test_no_lines_take_no_text(shares):
 
 def test_trellis_equals_its_recursion(matcher):
     rng = np.random.default_rng(0)
-    text, _ = dividing._chain(matcher, ["ab", "c", "de"], mirrored=False)
+    text, _ = dividing._chain(matcher, ("ab", "c", "de"), mirrored=False)
     gains = rng.normal(0, 9, (12, matcher.topology.state_count)).astype(np.float32)
     entry = np.where(rng.random(len(text.states)) < 0.2, 0, -np.inf).astype(np.float32)
     omissions = dict(zip(text.gaps[1:], zip(text.gaps, text.omission, strict=False), strict=True))
