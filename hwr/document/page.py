@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -162,7 +163,15 @@ class Page:
         return [self.image] if self.image else [line.image for line in self.lines if line.image]
 
     def lines_of(self, region: Region) -> list[Line]:
-        return [line for line in self.lines if line.region == region.markup.name]
+        return list(self._lines_by_region.get(region.markup.name, ()))
+
+    @cached_property
+    def _lines_by_region(self) -> dict[str, list[Line]]:
+        """A register has as many regions as lines, so a search for each would be quadratic."""
+        found: dict[str, list[Line]] = {}
+        for line in self.lines:
+            found.setdefault(line.region, []).append(line)
+        return found
 
     def mapped(self, move: Callable[[Points], Points | None]) -> "Page":
         """The page with `move` applied to every outline and baseline."""
