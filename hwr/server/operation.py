@@ -16,7 +16,7 @@ from hwr.server.storing import Saved, Store
 if TYPE_CHECKING:
     from hwr.server.recognizing import WorkbenchRecognizer
 
-_MOST_LINES_READ_AT_ONCE = 12
+_MOST_LINES_READ_AT_ONCE, _MOST_POINTS_READ_AT_ONCE = 12, 5_000
 """More are left to the worker, so that the answer comes soon."""
 
 
@@ -69,9 +69,11 @@ def perform(operation: Operation, desk: Desk, version: str | None) -> Saved:
             raise ConflictError("The page was changed elsewhere. Look at it, and try again.")
         desk.notes, desk.unplaced = [], []
         new, old = operation.apply(page, desk), set(map(id, page.lines))
-        emptied = [x.name for x in new.lines if id(x) not in old and is_unread(x)]
-        if operation.is_exact or not 0 < len(emptied) <= _MOST_LINES_READ_AT_ONCE:
+        emptied = [x for x in new.lines if id(x) not in old and is_unread(x)]
+        points = sum(len(x.baseline or ()) + len(x.polygon or ()) for x in emptied)
+        is_quick = len(emptied) <= _MOST_LINES_READ_AT_ONCE and points <= _MOST_POINTS_READ_AT_ONCE
+        if operation.is_exact or not emptied or not is_quick:
             return new
-        return desk.recognizer.read_lines(new, emptied)
+        return desk.recognizer.read_lines(new, [line.name for line in emptied])
 
     return desk.store.change(desk.entry, change, operation.deed(desk))

@@ -24,7 +24,8 @@ Chosen = Annotated[Sequence[str], Query(description="A page of each document to 
 
 BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 TAKES_A_FILE = {"requestBody": {"required": True, "content": BINARY}}
-_MOST_LINES = 5_000
+_MOST_LINES, _MOST_LETTERS, _MOST_MARKS = 5_000, 300_000, 10_000
+"""Of a whole layout in one request. A dense register has 400 lines and 10,000 letters."""
 
 
 def whole(points: Iterable[Point]) -> tuple[Point, ...]:
@@ -296,8 +297,15 @@ class PageEdit(Body):
 
     @model_validator(mode="after")
     def _is_within_limits(self) -> "PageEdit":
-        if sum(len(region.lines) for region in self.regions or ()) > _MOST_LINES:
-            raise ValueError(f"a page may have {_MOST_LINES:,} lines")
+        lines = [line for region in self.regions or () for line in region.lines]
+        writings = [line.writing for line in lines if line.writing]
+        for count, most, what in (
+            (len(lines), _MOST_LINES, "lines"),
+            (sum(len(writing.text) for writing in writings), _MOST_LETTERS, "letters"),
+            (sum(len(writing.marks) for writing in writings), _MOST_MARKS, "marks"),
+        ):
+            if count > most:
+                raise ValueError(f"a page may have {most:,} {what}")
         return self
 
 

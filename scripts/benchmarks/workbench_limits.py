@@ -8,6 +8,7 @@ Times are the processor's, for the server and its client in one process, without
 """
 
 import argparse
+import gc
 import io
 import json
 import re
@@ -113,6 +114,7 @@ def bodies(office: Office, path: Path) -> None:
             for n in range(count)
         ]
 
+    # Each is as large as the limits allow.
     marks = [{"kind": "unclear", "start": n, "stop": n + 1} for n in range(1_999)]
     marked = {"text": "x" * 2_000, "marks": marks}
     edits = {
@@ -122,10 +124,10 @@ def bodies(office: Office, path: Path) -> None:
         "many regions": {"regions": [{"lines": [line]} for line in lines(5_000, 2)]},
         "long texts": {
             "regions": [
-                {"lines": [x | {"writing": {"text": "ab " * 500}} for x in lines(5_000, 2)]}
+                {"lines": [x | {"writing": {"text": "ab " * 20}} for x in lines(5_000, 2)]}
             ]
         },
-        "many marks": {"regions": [{"lines": [x | {"writing": marked} for x in lines(30, 2)]}]},
+        "many marks": {"regions": [{"lines": [x | {"writing": marked} for x in lines(5, 2)]}]},
         "a long transcript": {"transcript": "le notaire " * 2_700},
     }
     for name, edit in edits.items():
@@ -146,6 +148,7 @@ def main() -> None:
     parser.add_argument("what", choices=["folder", "register", "bodies"])
     parser.add_argument("layout", type=Path, nargs="*")
     given = parser.parse_args()
+    gc.set_threshold(50_000)  # As the command does.
     with tempfile.TemporaryDirectory() as name:
         globals()[given.what](Office(Path(name)), *given.layout)
 
