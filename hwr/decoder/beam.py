@@ -18,10 +18,11 @@ from hwr.decoder import hypotheses
 from hwr.decoder.graph import Graph, left_row
 from hwr.decoder.hypotheses import GAP, HypothesisSet, clear, find_or_add, is_full
 from hwr.decoder.lattice import EDGE, LETTER, NODE, SPELLED, WHITE_SPACE, Lattice
-from hwr.decoder.lm_lookahead import empty_cache, look_ahead
+from hwr.decoder.lm_cache import LmCache, cached_advance, empty_cache, next_words
+from hwr.decoder.lm_lookahead import look_ahead
 from hwr.decoder.optical_lookahead import OpticalLookahead
+from hwr.decoder.prefix_tree import ROOT
 from hwr.hmm.topology import SPACE
-from hwr.language.ngram import advance
 from hwr.support.arrays import Array
 from hwr.support.jit import inner_kernel, lean_kernel
 
@@ -56,17 +57,18 @@ class Workspace(NamedTuple):
     lattice: Lattice
     progress: Array
     """One record: the least score worth keeping, and how much of the lattice is filled."""
-    lookahead_cache: Array
+    ngram_cache: LmCache
+    speller_cache: LmCache
     histogram: Array
 
 
-def new_workspace(capacity: int, lattice_capacity: int) -> Workspace:
+def new_workspace(graph: Graph, capacity: int, lattice_capacity: int) -> Workspace:
     even, odd, exits, ends = (hypotheses.empty_set(capacity) for _ in range(4))
     lattice = Lattice(*(np.zeros(lattice_capacity, kind) for kind in (NODE, EDGE, LETTER)))
     progress = np.zeros(1, _PROGRESS)
-    return Workspace(
-        even, odd, exits, ends, lattice, progress, empty_cache(), hypotheses.empty_histogram()
-    )
+    caches = empty_cache(len(graph.first_state)), empty_cache(int(graph.speller.first_child[1]))
+    histogram = hypotheses.empty_histogram()
+    return Workspace(even, odd, exits, ends, lattice, progress, *caches, histogram)
 
 
 DONE, SETS_FULL, LATTICE_FULL = range(3)
@@ -173,15 +175,16 @@ def _continue_graphemes(
         if not is_over and index != best and (item.score < leader.score - beam or allowance <= 0):
             continue
         allowance -= 1
-        unit = graph.unit_of_state[item.state]
-        stop = graph.first_state[unit + 1]
-        for state in range(item.state, min(item.state + 2, stop) + 1):
-            skipping = graph.skip_penalty if state == item.state + 2 else 0.0
-            score = item.score - lent[item.state] - skipping
-            if state == stop:
-                _offer(work.exits, item, unit, score)
-            elif _survives(progress, score + row[state]):
-                _offer(upcoming, item, state, score + row[state])
+        unit = np.uint32(graph.unit_of_state[item.state])
+        left = graph.first_state[unit + 1] - item.state
+        own = item.score - lent[item.state]
+        for step in range(min(left, 3)):
+            skipping = graph.skip_penalty if step == 2 else 0.0
+            score = own + row[np.uint32(item.state + step)] - skipping
+            if _survives(progress, score):
+                _offer(upcoming, item, item.state + step, score)
+        if left <= 2:
+            _offer(work.exits, item, unit, own - (graph.skip_penalty if left == 2 else 0.0))
 
 
 @inner_kernel
@@ -219,47 +222,45 @@ def _next_letters(
 ) -> None:
     progress = work.progress[0]
     if leaving.place > GAP:
-        tree = graph.tree
-        for node in range(tree.first_child[leaving.place], tree.first_child[leaving.place + 1]):
-            score = leaving.score + row[graph.first_state[tree.unit[node]]]
-            if score > progress.floor:
-                _enter_node(graph, weights, work, upcoming, leaving, node, score)
+        tree, cache = graph.tree, work.ngram_cache
+        eldest, end = tree.first_child[leaving.place], tree.first_child[leaving.place + 1]
+        if eldest == end:
+            return
+        ways = look_ahead(
+            graph.ngram, graph.ngram_maxima, tree, cache, leaving.history, leaving.place
+        )
+        base = leaving.score - weights.lm_scale * leaving.language
+        for node in range(eldest, end):
+            language = cache.values[np.uint64(ways + node - eldest)]
+            state = graph.first_state[np.uint32(tree.unit[np.uint64(node)])]
+            score = base + row[np.uint32(state)] + weights.lm_scale * language
+            if _survives(progress, score):
+                _enter_node(graph, upcoming, leaving, node, score, language)
     elif leaving.place < GAP:
+        ways = next_words(graph.speller, work.speller_cache, ~leaving.place)
         for rank in range(len(order)):
-            score = leaving.score + row[graph.first_state[order[rank]]]
+            unit = np.uint32(order[rank])
+            score = leaving.score + row[np.uint32(graph.first_state[unit])]
             if score <= progress.floor:
                 break
-            _spell(graph, weights, work, upcoming, leaving, ~leaving.place, order[rank], score)
+            _spell(graph, weights, work, upcoming, leaving, ~leaving.place, ways, unit, score)
 
 
 @inner_kernel
 def _enter_node(
     graph: Graph,
-    weights: Weights,
-    work: Workspace,
     upcoming: HypothesisSet,
     before: Hypothesis,
     node: int,
     score: float,
+    language: float,
 ) -> None:
-    """Go on to a node of the tree, exchanging the look-ahead charged so far for the node's."""
-    history, unit = before.history, graph.tree.unit[node]
-    language = look_ahead(
-        graph.ngram, graph.ngram_maxima, graph.tree, work.lookahead_cache, history, node
-    )
-    score += weights.lm_scale * (language - before.language)
-    if _survives(work.progress[0], score):
-        letters = _with_letter(before.letters, unit)
-        item = upcoming.items[
-            find_or_add(upcoming, history, node, graph.first_state[unit], letters)
-        ]
-        if score > item.score:
-            item.score, item.language, item.origin, item.spelling = (
-                score,
-                language,
-                before.origin,
-                -1,
-            )
+    """Go on to a node of the tree. `score` holds the node's look-ahead, which is `language`."""
+    unit = graph.tree.unit[node]
+    state, letters = graph.first_state[unit], _with_letter(before.letters, unit)
+    item = upcoming.items[find_or_add(upcoming, before.history, node, state, letters)]
+    if score > item.score:
+        item.score, item.language, item.origin, item.spelling = score, language, before.origin, -1
 
 
 @inner_kernel
@@ -270,16 +271,17 @@ def _spell(
     upcoming: HypothesisSet,
     before: Hypothesis,
     speller_state: int,
+    ways: int,
     unit: int,
     score: float,
 ) -> None:
-    """Add a letter to a word outside the lexicon."""
-    progress = work.progress[0]
-    if graph.speller_letter[unit] < 0 or progress.letters == len(work.lattice.letters):
+    """Add a letter to a word outside the lexicon. `ways` is from `next_words`."""
+    progress, cache, known_as = work.progress[0], work.speller_cache, graph.speller_letter[unit]
+    if known_as < 0:
         return
-    log_prob, speller_state = advance(graph.speller, speller_state, graph.speller_letter[unit])
-    score += weights.spelling_scale * log_prob
-    if _survives(progress, score):
+    score += weights.spelling_scale * cache.values[np.uint64(ways + known_as)]
+    if _survives(progress, score) and progress.letters < len(work.lattice.letters):
+        speller_state = cached_advance(graph.speller, cache, speller_state, known_as)[1]
         state, letters = graph.first_state[unit], _with_letter(before.letters, unit)
         item = upcoming.items[find_or_add(upcoming, before.history, ~speller_state, state, letters)]
         if score > item.score:
@@ -301,14 +303,13 @@ def _end_token(
         word, left_class, letters = WHITE_SPACE, leaving.letters, 0
     elif leaving.place < GAP:
         word = SPELLED
-        score += (
-            weights.spelling_scale * advance(graph.speller, ~leaving.place, graph.speller_end)[0]
-        )
+        ways = next_words(graph.speller, work.speller_cache, ~leaving.place)
+        score += weights.spelling_scale * work.speller_cache.values[ways + graph.speller_end]
     else:
         word = graph.tree.word[leaving.place]
         if word < 0:
             return
-        language, history = advance(graph.ngram, history, word)
+        language, history = cached_advance(graph.ngram, work.ngram_cache, history, word)
         score += weights.lm_scale * (language - leaving.language)
     if score <= least:
         return
@@ -344,13 +345,14 @@ def _start_tokens(
     allows_gap: bool,
 ) -> None:
     """From each of this frame's nodes, begin a gap, a word of the tree, or a spelled word."""
-    progress = work.progress[0]
+    progress, tree, cache = work.progress[0], graph.tree, work.ngram_cache
     least = work.ends.items[hypotheses.best_index(work.ends)].score - _END_BEAM * weights.beam
     for index in range(work.ends.size[0]):
         end = work.ends.items[index]
         if end.score < least:
             continue
         left_class, spaced = end.place, end.state
+        spacing = graph.spacing[left_class, :, spaced]
         end.language, end.spelling, end.letters = 0.0, -1, spaced
         if allows_gap and not spaced and _survives(progress, end.score + row[SPACE]):
             # The class before a gap decides its future, so it takes the place of the letters.
@@ -360,21 +362,26 @@ def _start_tokens(
         for spelled in range(1 + (graph.unknown_word >= 0)):
             base = end.score - weights.word_penalty
             if spelled:
-                end.language, end.history = advance(graph.ngram, end.history, graph.unknown_word)
+                end.language, end.history = cached_advance(
+                    graph.ngram, cache, end.history, graph.unknown_word
+                )
                 base += weights.lm_scale * end.language - weights.unknown_penalty
+                ways = next_words(graph.speller, work.speller_cache, graph.speller_start)
+            else:
+                ways = look_ahead(graph.ngram, graph.ngram_maxima, tree, cache, end.history, ROOT)
             for rank in range(len(order)):
-                unit = order[rank]
-                score = base + row[graph.first_state[unit]]
+                unit = np.uint32(order[rank])
+                score = base + row[np.uint32(graph.first_state[unit])]
                 if score <= progress.floor:
                     break
-                score += (
-                    weights.lm_scale * graph.spacing[left_class, graph.spacing_class[unit], spaced]
-                )
-                if score <= progress.floor:
-                    continue
+                score += weights.lm_scale * spacing[np.uint32(graph.spacing_class[unit])]
+                node = tree.root_child[unit]
                 if spelled:
-                    _spell(graph, weights, work, upcoming, end, graph.speller_start, unit, score)
-                elif graph.tree.root_child[unit] >= 0:
-                    _enter_node(
-                        graph, weights, work, upcoming, end, graph.tree.root_child[unit], score
+                    _spell(
+                        graph, weights, work, upcoming, end, graph.speller_start, ways, unit, score
                     )
+                elif node >= 0:
+                    language = cache.values[np.uint64(ways + node - 1)]
+                    score += weights.lm_scale * language
+                    if _survives(progress, score):
+                        _enter_node(graph, upcoming, end, node, score, language)

@@ -12,7 +12,7 @@ HYPOTHESIS = np.dtype(
         # These four decide its future.
         ("history", np.int32),  # The n-gram's state.
         ("place", np.int32),  # A node of the prefix tree, GAP, or ~(the speller's state).
-        ("state", np.int32),  # The HMM state; on leaving a grapheme, its unit.
+        ("state", np.uint32),  # The HMM state; on leaving a grapheme, its unit.
         ("letters", np.int32),  # A hash of the token's graphemes so far, and of a space before.
         ("score", np.float32),
         ("language", np.float32),  # The n-gram's log probability in `score` for this token.
@@ -39,28 +39,32 @@ class HypothesisSet(NamedTuple):
 def empty_set(capacity: int) -> HypothesisSet:
     slots = np.full(2 << (capacity - 1).bit_length(), -1, np.int32)
     items = np.zeros(capacity, HYPOTHESIS)
-    return HypothesisSet(items, slots, np.zeros(capacity, np.int32), np.zeros(1, np.int64))
+    return HypothesisSet(items, slots, np.zeros(capacity, np.uint32), np.zeros(1, np.int64))
 
 
 @inner_kernel
-def find_or_add(group: HypothesisSet, history: int, place: int, state: int, letters: int) -> int:
+def find_or_add(
+    group: HypothesisSet, history: int, place: int, state: int, letters: int
+) -> np.uint32:
     """The index of the hypothesis with this future; a new one starts with a score of −inf."""
     mask = len(group.slots) - 1
     mixed = (history * 7919 + letters) * 0x9E3779B1 + (place * 61 + state) * 0x85EBCA6B
     slot = (mixed ^ (mixed >> 17)) & mask
-    while group.slots[slot] >= 0:
-        item = group.items[group.slots[slot]]
+    # Unsigned indices spare the check for negative ones.
+    while group.slots[np.uint32(slot)] >= 0:
+        found = np.uint32(group.slots[np.uint32(slot)])
+        item = group.items[found]
         if (item.history, item.place, item.state, item.letters) == (history, place, state, letters):
-            return int(group.slots[slot])
+            return found
         slot = (slot + 1) & mask
-    index = group.size[0]
+    index = np.uint32(group.size[0])
     if index == len(group.items):
-        return index - 1
-    group.slots[slot], group.slot_of[index], group.size[0] = index, slot, index + 1
+        return np.uint32(index - 1)
+    group.slots[np.uint32(slot)], group.slot_of[index], group.size[0] = index, slot, index + 1
     item = group.items[index]
     item.history, item.place, item.state, item.letters = history, place, state, letters
     item.score = -np.inf
-    return int(index)
+    return index
 
 
 @inner_kernel
@@ -77,10 +81,10 @@ def clear(group: HypothesisSet) -> None:
 
 @inner_kernel
 def best_index(group: HypothesisSet) -> int:
-    best = 0
-    for index in range(1, group.size[0]):
-        if group.items[index].score > group.items[best].score:
-            best = index
+    best, most = 0, group.items[0].score
+    for index in range(group.size[0]):
+        if group.items[index].score > most:
+            best, most = index, group.items[index].score
     return best
 
 

@@ -6,44 +6,50 @@ score replaces it at the word's end, so it changes what is pruned and never a re
 
 import numpy as np
 
-from hwr.decoder.prefix_tree import PrefixTree
+from hwr.decoder.lm_cache import LmCache, add_longer, longest_known
+from hwr.decoder.prefix_tree import ROOT, PrefixTree
 from hwr.language.ngram import NgramTables
 from hwr.support.arrays import Array
 from hwr.support.jit import inner_kernel
 
 _BLOCK = 32
-_CACHE_ENTRY = np.dtype([("history", np.int32), ("node", np.int32), ("log_prob", np.float32)])
-_CACHE_SIZE = 1 << 16
 
 
 def block_maxima(ngram: NgramTables) -> Array:
     return np.maximum.reduceat(ngram.log_prob, np.arange(0, len(ngram.log_prob), _BLOCK))
 
 
-def empty_cache() -> Array:
-    """Its zeros match no query, because nothing asks about the root."""
-    return np.zeros(_CACHE_SIZE, _CACHE_ENTRY)
+@inner_kernel
+def look_ahead(
+    ngram: NgramTables, maxima: Array, tree: PrefixTree, cache: LmCache, history: int, node: int
+) -> int:
+    """The start in `cache.values` of a score for each child of `node`: an upper bound on
+    log P(w | history) over the words w at and below that child."""
+    known, row = longest_known(ngram, cache, history, node)
+    while known != history:
+        eldest, end = tree.first_child[node], tree.first_child[node + 1]
+        known, row = add_longer(ngram, cache, history, node, known, row, end - eldest)
+        low, high = ngram.first_child[known], ngram.first_child[known + 1]
+        if node != ROOT:
+            low, high = _entries_below(ngram, tree, known, node, low, high)
+        for child in range(eldest, end if low < high else eldest):
+            start, stop = _entries_below(ngram, tree, known, child, low, high)
+            place = row + child - eldest
+            best = _maximum(ngram.log_prob, maxima, start, stop)
+            cache.values[place] = max(cache.values[place], best)
+    return row
 
 
 @inner_kernel
-def look_ahead(
-    ngram: NgramTables, maxima: Array, tree: PrefixTree, cache: Array, history: int, node: int
-) -> float:
-    """An upper bound on log P(w | history) over the words w at and below `node`."""
-    cached = cache[(history * 40503 + node) & (_CACHE_SIZE - 1)]
-    if cached.history != history or cached.node != node:
-        first, last = tree.first_word[node], tree.last_word[node]
-        best, backoff, state = -np.inf, 0.0, history
-        while state != 0:
-            stop = ngram.first_child[state + 1]
-            start = _first_at_least(ngram.word, ngram.first_child[state], stop, first)
-            stop = _first_at_least(ngram.word, start, min(stop, start + last + 1 - first), last + 1)
-            best = max(best, backoff + _maximum(ngram.log_prob, maxima, start, stop))
-            backoff += ngram.backoff[state]
-            state = ngram.suffix[state]
-        best = max(best, backoff + _maximum(ngram.log_prob, maxima, 1 + first, 2 + last))
-        cached.history, cached.node, cached.log_prob = history, node, best
-    return float(cached.log_prob)
+def _entries_below(
+    ngram: NgramTables, tree: PrefixTree, state: int, node: int, low: int, high: int
+) -> tuple[int, int]:
+    """Those of the state's children low:high whose words are at and below `node`."""
+    first, last = tree.first_word[node], tree.last_word[node]
+    if state == 0:
+        return 1 + first, 2 + last
+    start = _first_at_least(ngram.word, low, high, first)
+    return start, _first_at_least(ngram.word, start, min(high, start + last + 1 - first), last + 1)
 
 
 @inner_kernel

@@ -134,9 +134,10 @@ class Decoder:
     def _run(
         self, weights: beam.Weights, optical_lookahead: OpticalLookahead, state: int
     ) -> Lattice:
-        work = getattr(self._local, "work", None) or beam.new_workspace(1 << 12, 1 << 16)
+        work = getattr(self._local, "work", None) or beam.new_workspace(self.graph, 1 << 12, 1 << 16)
         while status := beam.search(self.graph, weights, work, optical_lookahead, state):
             work = beam.new_workspace(
+                self.graph,
                 len(work.even.items) * (2 if status == beam.SETS_FULL else 1),
                 len(work.lattice.edges) * (2 if status == beam.LATTICE_FULL else 1),
             )
