@@ -18,6 +18,8 @@ CONFIDENCE_FEATURES = (
 
 _POSTERIOR_SCALES = (1.0, 0.4)
 """In units of 1 / lm_scale. The second gives a voice to rivals that are far behind."""
+_NEGLIGIBLE = 9.0
+"""A state this far behind a frame's best is not worth its exponential."""
 
 
 def confidence_features(result: SearchResult, path: Path, scores: Array) -> Array:
@@ -84,7 +86,8 @@ def _clarity(scores: Array, first_state: Array) -> Array:
         for unit in range(len(first_state) - 1):
             own = 0.0
             for state in range(first_state[unit], first_state[unit + 1]):
-                own += np.exp(scores[frame, state] - peak)
+                if scores[frame, state] > peak - _NEGLIGIBLE:
+                    own += np.exp(scores[frame, state] - peak)
             total, best = total + own, max(best, own)
         shares[frame] = best / total
     clarity, last = np.empty(len(scores)), len(scores) - 1

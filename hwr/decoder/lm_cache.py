@@ -12,7 +12,7 @@ from hwr.language.ngram import NgramTables, advance
 from hwr.support.arrays import Array
 from hwr.support.jit import inner_kernel
 
-_SLOTS, _VALUES = 1 << 14, 1 << 18
+_SLOTS, _VALUES = 1 << 16, 1 << 20
 _STEP = np.dtype(
     [("state", np.int32), ("word", np.int32), ("after", np.int32), ("log_prob", np.float32)]
 )

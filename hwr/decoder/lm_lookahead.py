@@ -12,7 +12,7 @@ from hwr.language.ngram import NgramTables
 from hwr.support.arrays import Array
 from hwr.support.jit import inner_kernel
 
-_BLOCK = 32
+_BLOCK = 16
 
 
 def block_maxima(ngram: NgramTables) -> Array:
@@ -48,29 +48,28 @@ def _entries_below(
     first, last = tree.first_word[node], tree.last_word[node]
     if state == 0:
         return 1 + first, 2 + last
+    if low == high or ngram.word[np.uint64(low)] > last or ngram.word[np.uint64(high - 1)] < first:
+        return low, low
     start = _first_at_least(ngram.word, low, high, first)
     return start, _first_at_least(ngram.word, start, min(high, start + last + 1 - first), last + 1)
 
 
 @inner_kernel
 def _first_at_least(values: Array, start: int, stop: int, least: int) -> int:
-    while start < stop:
-        middle = (start + stop) >> 1
-        if values[middle] < least:
-            start = middle + 1
-        else:
-            stop = middle
-    return start
+    """A binary search without branches, since the processor could guess none of them."""
+    count = stop - start
+    while count > 1:
+        half = count >> 1
+        start += half & -np.int64(values[np.uint64(start + half - 1)] < least)
+        count -= half
+    return start + (count > 0 and values[np.uint64(start)] < least)
 
 
 @inner_kernel
 def _maximum(values: Array, maxima: Array, start: int, stop: int) -> float:
     best = np.float32(-np.inf)
     while start < stop:
-        if start & (_BLOCK - 1) == 0 and start + _BLOCK <= stop:
-            best = max(best, maxima[start // _BLOCK])
-            start += _BLOCK
-        else:
-            best = max(best, values[start])
-            start += 1
+        is_block = start & (_BLOCK - 1) == 0 and start + _BLOCK <= stop
+        value = maxima[np.uint64(start // _BLOCK)] if is_block else values[np.uint64(start)]
+        best, start = value if value > best else best, start + (_BLOCK if is_block else 1)
     return float(best)

@@ -134,7 +134,9 @@ class Decoder:
     def _run(
         self, weights: beam.Weights, optical_lookahead: OpticalLookahead, state: int
     ) -> Lattice:
-        work = getattr(self._local, "work", None) or beam.new_workspace(self.graph, 1 << 12, 1 << 16)
+        work = getattr(self._local, "work", None) or beam.new_workspace(
+            self.graph, 1 << 12, 1 << 16
+        )
         while status := beam.search(self.graph, weights, work, optical_lookahead, state):
             work = beam.new_workspace(
                 self.graph,

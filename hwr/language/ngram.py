@@ -133,7 +133,9 @@ class NgramModel:
         return position if known else bisect_left(self.vocabulary, UNKNOWN)
 
     def indices(self, words: Iterable[str]) -> Array:
-        return np.fromiter(map(self.index, words), np.int32)
+        words = list(words)
+        ids = {word: self.index(word) for word in set(words)}
+        return np.fromiter(map(ids.__getitem__, words), np.int32, len(words))
 
     def state(self, history: Sequence[str]) -> int:
         """Return the state after these words."""

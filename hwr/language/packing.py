@@ -146,7 +146,7 @@ def _unpack_scores(arrays: Mapping[str, Array], name: str, count: int) -> Array:
     if f"{name}_codebook" in arrays:
         values = checked(arrays, f"{name}_codebook", np.float32, 1)
         require(len(values) == _CODES, f"the codebook of {name} has the wrong length")
-        scores = values[checked(arrays, name, np.uint8, 1)]
+        scores = values.take(checked(arrays, name, np.uint8, 1))
     else:
         scores = values = checked(arrays, name, np.float32, 1)
     require(len(scores) == count, f"{name} has the wrong length")
