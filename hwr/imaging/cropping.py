@@ -88,7 +88,9 @@ def crop_line(
     mask = np.zeros(pixels.shape, np.uint8)
     cv2.fillPoly(mask, [np.rint(outline - (left, top)).astype(np.int32)], 1)
     row = float(-top) if guide is not None and 0 <= -top < height else None
-    return Crop(pixels, mask.astype(bool) & on_page, row, frame)
+    return Crop(
+        pixels, mask.view(bool) if on_page is None else mask.view(bool) & on_page, row, frame
+    )
 
 
 def check_line_size(height: int, width: int) -> None:
@@ -180,18 +182,24 @@ def _bend(guide: Array, columns: Array, smoothing: float) -> Array:
     return cv2.blur(depths[None], (2 * int(smoothing) + 1, 1), borderType=cv2.BORDER_REPLICATE)[0]
 
 
-def _resample(page: Array, frame: LineFrame, height: int, step: float) -> tuple[Array, Array]:
-    """Return the crop's pixels, and which of them lie on the page."""
+def _resample(
+    page: Array, frame: LineFrame, height: int, step: float
+) -> tuple[Array, Array | None]:
+    """Return the crop's pixels, and which of them lie on the page, unless all do."""
     columns = np.arange(len(frame.bend))
     first_row = frame.to_page(np.column_stack([columns, 0 * columns])).astype(np.float32)
     fall = _axes(frame.along)[1].astype(np.float32)
     rows = np.arange(height, dtype=np.float32)[:, None]
-    x, y = first_row[:, 0] + rows * fall[0], first_row[:, 1] + rows * fall[1]
-    on_page = (x > -1) & (x < page.shape[1]) & (y > -1) & (y < page.shape[0])
-    left, top = max(0, int(x.min()) - 2), max(0, int(y.min()) - 2)
-    window = page[top : int(y.max()) + 4, left : int(x.max()) + 4]
+    x, y = (first_row[:, axis].copy() + rows * fall[axis] for axis in (0, 1))
+    (x0, x1), (y0, y1) = ((p[[0, -1]].min(), p[[0, -1]].max()) for p in (x, y))
+    on_page = None
+    if min(x0, y0) <= -1 or x1 >= page.shape[1] or y1 >= page.shape[0]:
+        on_page = (x > -1) & (x < page.shape[1]) & (y > -1) & (y < page.shape[0])
+    left, top = max(0, int(x0) - 2), max(0, int(y0) - 2)
+    window = page[top : int(y1) + 4, left : int(x1) + 4]
     check_line_size(*window.shape)
-    x, y = x - left, y - top
+    x -= left
+    y -= top
     # Sampling alone would miss fine strokes, and averaging whole pixels is quick.
     if 1 < (whole := round(step)) <= min(window.shape):
         down, across = (side // whole for side in window.shape)

@@ -154,19 +154,21 @@ def _sharpest_shear(
     (first, last), (back, forth) = _range(position), _range(lever)
     margin = max(-back, forth) * max(-shears[0], shears[-1]) + 2 * cell_size
     origin, cells_a_pixel = first - margin, 1 / cell_size
-    energy = np.zeros(len(shears))
-    for s in range(len(shears)):
-        profile = np.zeros(int((last + margin - origin) * cells_a_pixel) + 2)
-        shear = shears[s]
-        for i in range(len(position)):
-            place = (position[i] - shear * lever[i] - origin) * cells_a_pixel
-            cell = int(place)
-            beyond = weight[i] * (place - cell)
+    cells = int((last + margin - origin) * cells_a_pixel) + 2
+    profiles, energy = np.zeros((len(shears), cells)), np.zeros(len(shears))
+    # With the shears innermost, no sum has to wait for the one before it.
+    for i in range(len(position)):
+        start, arm, whole = position[i], lever[i], weight[i]
+        for s in range(len(shears)):
+            place = (start - shears[s] * arm - origin) * cells_a_pixel
             # Unsigned indices spare the check for negative ones.
-            profile[np.uint64(cell)] += weight[i] - beyond
-            profile[np.uint64(cell + 1)] += beyond
-        for cell in range(len(profile) - 1):
-            energy[s] += (profile[cell] + profile[cell + 1]) ** 2
+            cell = np.uint32(np.int32(place))
+            beyond = whole * (place - np.floor(place))
+            profiles[s, cell] += whole - beyond
+            profiles[s, np.uint32(cell + 1)] += beyond
+    for s in range(len(shears)):
+        for cell in range(cells - 1):
+            energy[s] += (profiles[s, cell] + profiles[s, cell + 1]) ** 2
     # The centre of the peak moves smoothly with the image, where the maximum would jump.
     peak, total, weighted = max(_range(energy)[1], 1e-9), 0.0, 0.0
     for s in range(len(shears)):

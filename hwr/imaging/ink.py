@@ -1,12 +1,10 @@
 """Contrast: how much ink each pixel holds, whatever the pen, the paper and the light."""
 
-from bisect import bisect_left
-from itertools import accumulate
-
 import cv2
 import numpy as np
 
 from hwr.support.arrays import Array
+from hwr.support.jit import inner_kernel, kernel
 
 _LEAST_CONTRAST = 8
 """Grey levels by which ink must be darker than white paper."""
@@ -57,21 +55,44 @@ def _is_flat(edge: Array) -> bool:
 
 
 def _from_darkness(darkness: Array, mask: Array | None) -> Array | None:
-    inside = darkness if mask is None else darkness[mask][None]
-    threshold = int(cv2.threshold(inside, 0, 255, cv2.THRESH_OTSU)[0])
-    counts = cv2.calcHist([inside], [0], None, [256], [0, 256]).ravel().tolist()
-    if not any(counts[: threshold + 1]):  # All is of one shade.
+    inside = None if mask is None else mask.view(np.uint8)
+    levels = _ink_levels(cv2.calcHist([darkness], [0], inside, [256], [0, 256]).ravel())
+    if not levels[-1]:
         return None
-    paper_level = _quantile(counts[: threshold + 1], 0.5)
-    noise = paper_level - _quantile(counts[: threshold + 1], 0.16)
-    ink_level = threshold + 1 + _quantile(counts[threshold + 1 :], 0.8)
+    return np.asarray(cv2.LUT(darkness if mask is None else darkness * inside, levels))
+
+
+@kernel
+def _ink_levels(counts: Array) -> Array:
+    """From the number of pixels of each darkness to its ink, float32[256]. All are 0 if blank."""
+    levels, split = np.zeros(256, np.float32), _otsu_threshold(counts) + 1
+    if split == 0:
+        return levels
+    paper_level = _quantile(counts, 0, split, 0.5)
+    noise = paper_level - _quantile(counts, 0, split, 0.16)
+    ink_level = _quantile(counts, split, 256, 0.8)
     contrast = ink_level - paper_level
-    if contrast < max(_LEAST_CONTRAST, _LEAST_SIGNAL_TO_NOISE * noise):
-        return None
-    floor = paper_level + min(max(0.09 * contrast, noise), 0.3 * contrast)
-    levels = np.clip((np.arange(256) - floor) / (ink_level - floor), 0, 1).astype(np.float32)
-    ink: Array = cv2.LUT(darkness, levels)
-    return ink if mask is None else cv2.copyTo(ink, mask.view(np.uint8))
+    if contrast >= max(_LEAST_CONTRAST, _LEAST_SIGNAL_TO_NOISE * noise):
+        floor = paper_level + min(max(0.09 * contrast, noise), 0.3 * contrast)
+        for darkness in range(256):
+            levels[darkness] = min(max((darkness - floor) / (ink_level - floor), 0.0), 1.0)
+    return levels
+
+
+@inner_kernel
+def _otsu_threshold(counts: Array) -> int:
+    """The last shade of the lower of the two classes that differ most; −1 if all is one shade."""
+    total = moment = 0.0
+    for shade in range(256):
+        total, moment = total + counts[shade], moment + shade * float(counts[shade])
+    threshold, most, lower, lower_moment = -1, 0.0, 0.0, 0.0
+    for shade in range(256):
+        lower, lower_moment = lower + counts[shade], lower_moment + shade * float(counts[shade])
+        if 0 < lower < total:
+            between = (moment * lower - lower_moment * total) ** 2 / (lower * (total - lower))
+            if between > most:
+                threshold, most = shade, between
+    return threshold
 
 
 def _paper(grey: Array) -> Array:
@@ -94,5 +115,14 @@ def _darkness_below_median(grey: Array) -> Array:
     return np.asarray(cv2.addWeighted(paper, 1, smooth, -1, 32))
 
 
-def _quantile(counts: list[float], share: float) -> int:
-    return bisect_left(list(accumulate(counts)), share * sum(counts))
+@inner_kernel
+def _quantile(counts: Array, start: int, stop: int, share: float) -> int:
+    """Among the shades start:stop."""
+    total = below = 0.0
+    for shade in range(start, stop):
+        total += counts[shade]
+    for shade in range(start, stop):
+        below += counts[shade]
+        if below >= share * total:
+            return shade
+    return stop

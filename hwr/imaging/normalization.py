@@ -128,17 +128,18 @@ def _resample(
     ink: Array, columns: int, left: float, step: float, slant: float, center: Array, spread: float
 ) -> Array:
     """Sample the ink twice as finely as needed and average, so that thin strokes are not missed."""
-    sampled = np.zeros((ROWS, columns), np.float32)
+    alongs, middles = np.empty(2 * columns), np.empty(2 * columns)
     for half_column in range(2 * columns):
-        along = left + step * (half_column / 2 - 0.25)
+        along = alongs[half_column] = left + step * (half_column / 2 - 0.25)
         inside = min(max(along, 0.0), len(center) - 1.0)
         before, after = center[int(inside)], center[min(int(inside) + 1, len(center) - 1)]
-        middle = before + (inside - int(inside)) * (after - before)
-        for row in range(ROWS):
-            upper, lower = spread * _SAMPLE_HEIGHTS[row, 0], spread * _SAMPLE_HEIGHTS[row, 1]
-            value = _interpolate(ink, along - slant * upper, middle + upper)
-            value += _interpolate(ink, along - slant * lower, middle + lower)
-            sampled[row, half_column // 2] += value / 4
+        middles[half_column] = before + (inside - int(inside)) * (after - before)
+    sampled = np.zeros((ROWS, columns), np.float32)
+    for half_row in range(2 * ROWS):
+        height, row = spread * _SAMPLE_HEIGHTS[half_row // 2, half_row % 2], sampled[half_row // 2]
+        for half_column in range(2 * columns):
+            x, y = alongs[half_column] - slant * height, middles[half_column] + height
+            row[np.uint64(half_column >> 1)] += _interpolate(ink, x, y) / 4
     return sampled
 
 
@@ -146,6 +147,13 @@ def _resample(
 def _interpolate(ink: Array, x: float, y: float) -> float:
     """Bilinear, with paper all around the image."""
     height, width = ink.shape
+    if 0 <= x < width - 1 and 0 <= y < height - 1:
+        column, row = np.uint32(np.int32(x)), np.uint32(np.int32(y))
+        beside, under = np.uint32(column + 1), np.uint32(row + 1)
+        across, down = np.float32(x - np.floor(x)), np.float32(y - np.floor(y))
+        upper = ink[row, column] + across * (ink[row, beside] - ink[row, column])
+        lower = ink[under, column] + across * (ink[under, beside] - ink[under, column])
+        return float(upper + down * (lower - upper))
     if not (-1 < x < width and -1 < y < height):
         return 0.0
     right, bottom = int(x + 1), int(y + 1)
