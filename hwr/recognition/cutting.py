@@ -154,9 +154,9 @@ class Cutter:
     def _clearness(self, cut: CutPage) -> tuple[float, bool]:
         """The legibility of the better way up, and whether that is not the way of `cut`."""
         assert self._judge is not None
-        inks = sample(cut)
-        own = legibility(self._judge, inks)
-        other = legibility(self._judge, inks, flipped=True) if own < CLEAR else 0
+        lines = sample(cut)
+        own = legibility(self._judge, lines)
+        other = legibility(self._judge, lines, flipped=True) if own < CLEAR else 0
         return max(own, other), other > own + MARGIN
 
 

@@ -18,6 +18,5 @@ class ScoredLine(NamedTuple):
 
 def score_lines(optical: OpticalModel, page: CutPage) -> Iterator[tuple[Line, ScoredLine | None]]:
     """A blank line has no scores."""
-    score = optical.emissions.scores
     for line, ready in prepare_lines(page):
-        yield line, ScoredLine(ready, score(ready.normalized.ink)) if ready else None
+        yield line, ScoredLine(ready, ready.cut.scores(optical.emissions)) if ready else None

@@ -1,13 +1,13 @@
 """Which way up a page is, by how clearly a network sees letters in it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from hwr.hmm.topology import SPACE
-from hwr.imaging.normalization import normalize_line
 from hwr.model.model import OpticalModel
-from hwr.recognition.line_images import CutPage
+from hwr.recognition.line_images import CutLine, CutPage
 from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 
@@ -17,27 +17,48 @@ must be clearer by the third."""
 
 _COLUMNS_A_LINE, _COLUMNS = 400, 1200
 _PRIOR_FRAMES, _PRIOR = 20, 0.5
+_PLAIN_LOSS = 0.1
 
 
-def sample(cut: CutPage) -> list[Array]:
-    """The normalised ink of a few long lines."""
-    inks: list[Array] = []
+def sample(cut: CutPage) -> list[CutLine]:
+    """A few long lines that are not blank."""
+    lines, columns = [], 0
     for line in sorted(cut.lines, key=lambda line: -line.size[0])[:12]:
         with suppress(InputError):
-            if normalized := normalize_line(line.pixels, line.mask):
-                inks.append(normalized.ink[:, :_COLUMNS_A_LINE])
-        if sum(ink.shape[1] for ink in inks) >= _COLUMNS:
+            if normalized := line.normalized():
+                lines.append(line)
+                columns += min(normalized.ink.shape[1], _COLUMNS_A_LINE)
+        if columns >= _COLUMNS:
             break
-    return inks
+    return lines
 
 
-def legibility(optical: OpticalModel, inks: list[Array], flipped: bool = False) -> float:
-    """The mean posterior of each frame's likeliest letter, spaces aside. Few frames say little."""
+def legibility(
+    optical: OpticalModel, lines: Sequence[CutLine], flipped: bool = False, mirrored: bool = False
+) -> float:
+    """The mean posterior of each frame's likeliest letter, spaces aside, over the beginnings of
+    lines that are not blank. Few frames say little.
+
+    If the first line loses plainly by being flipped or mirrored, all are taken to lose as much.
+    """
+    emissions = optical.emissions
+    if not flipped and not mirrored:
+        frames = _COLUMNS_A_LINE // emissions.columns_per_frame
+        return _clearness(optical, [x.scores(emissions, keep=True)[:frames] for x in lines])
+    scores = []
+    for ink in (ready.ink[:, :_COLUMNS_A_LINE] for line in lines if (ready := line.normalized())):
+        scores.append(emissions.scores(ink[::-1, ::-1] if flipped else ink[:, ::-1]))
+        if len(scores) == 1 and ink.shape[1] > _COLUMNS_A_LINE / 2:
+            loss = legibility(optical, lines[:1]) - _clearness(optical, scores)
+            if loss > _PLAIN_LOSS:
+                return legibility(optical, lines) - loss
+    return _clearness(optical, scores)
+
+
+def _clearness(optical: OpticalModel, lines: Sequence[Array]) -> float:
     total, frames = _PRIOR * _PRIOR_FRAMES, _PRIOR_FRAMES
-    if inks:
-        joined = np.hstack(inks)
-        states = np.exp(optical.emissions.scores(joined[::-1, ::-1] if flipped else joined))
-        letters = np.add.reduceat(states, optical.topology.first_state[:-1], axis=1)
+    for scores in lines:
+        letters = np.add.reduceat(np.exp(scores), optical.topology.first_state[:-1], axis=1)
         best = letters.max(axis=1)[letters.argmax(axis=1) != SPACE]
         total, frames = total + float(best.sum()), frames + len(best)
     return total / frames

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from hwr.document.page import Line, Page
 from hwr.imaging.cropping import LineFrame
+from hwr.imaging.normalization import NormalizedLine, normalize_line
+from hwr.model.emissions import Emissions
 from hwr.support.arrays import Array
 
 
@@ -21,6 +24,26 @@ class CutLine:
     baseline_row: float | None = None
     frame: LineFrame | None = None
     """None when the line is a whole image."""
+    _kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    """A line that helps to judge its page is read later, and need not be prepared twice."""
+
+    def normalized(self) -> NormalizedLine | None:
+        """None if it is blank."""
+        if "normalized" not in self._kept:
+            self._kept["normalized"] = normalize_line(self.pixels, self.mask)
+        normalized: NormalizedLine | None = self._kept["normalized"]
+        return normalized
+
+    def scores(self, emissions: Emissions, keep: bool = False) -> Array:
+        """float32[frames, states] of a line that is not blank."""
+        scorer, scores = self._kept.get("scores", (None, None))
+        if scorer is not emissions:
+            normalized = self.normalized()
+            assert normalized is not None
+            scores = emissions.scores(normalized.ink)
+        if keep:
+            self._kept["scores"] = emissions, scores
+        return np.asarray(scores)
 
     @property
     def size(self) -> tuple[float, float]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hwr.document.page import Line
 from hwr.document.shapes import Box
-from hwr.imaging.normalization import NormalizedLine, normalize_line
+from hwr.imaging.normalization import NormalizedLine
 from hwr.recognition.line_images import CutLine, CutPage
 from hwr.support.errors import InputError
 
@@ -34,7 +34,7 @@ def prepare_lines(page: CutPage) -> Iterator[tuple[Line, PreparedLine | None]]:
     """A blank line gives None. One that cannot be read joins the page's problems instead."""
     for cut in page.lines:
         try:
-            normalized = normalize_line(cut.pixels, cut.mask)
+            normalized = cut.normalized()
         except InputError as error:
             page.problems.append(f"{cut.line.id}: {error}")
             continue

@@ -33,7 +33,7 @@ class Reader:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._decoders: dict[str, Decoder] = {}
-        self._lock = threading.Lock()
+        self._loading = {code: threading.Lock() for code in model.languages}
         self._recent: deque[tuple[str, Fits]] = deque(maxlen=_PAGES_REMEMBERED)
         if len(model.languages) == 1:  # So that what is wrong with it shows before any page.
             self.decoder(next(iter(model.languages)))
@@ -46,7 +46,7 @@ class Reader:
         return LanguageChooser(self.model, self.decoder)
 
     def decoder(self, code: str) -> Decoder:
-        with self._lock:
+        with self._loading[code]:
             if code not in self._decoders:
                 language = self.model.languages[code].model
                 self._decoders[code] = Decoder(self.model.optical.topology, language)

@@ -6,11 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from hwr.document.page import walk
-from hwr.imaging.normalization import normalize_line
 from hwr.model.model import OpticalModel
 from hwr.recognition.legibility import CLEAR, legibility, sample
 from hwr.recognition.line_images import CutLine, CutPage
-from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 
 _FAINT, _VERY_FAINT = 0.5, 0.33
@@ -30,7 +28,7 @@ def without_show_through(cut: CutPage, optical: OpticalModel) -> CutPage:
     contrasts = np.array(list(map(_contrast, cut.lines)))
     strong = float(np.quantile(contrasts, 0.85))
     if strong < _FAINT_PAGE and _is_mirrored(
-        optical, inks := sample(cut), legibility(optical, inks)
+        optical, lines := sample(cut), legibility(optical, lines)
     ):
         return _with_only(cut, [])
     cells = {region.markup.name for region in walk(cut.page.regions) if region.cell}
@@ -38,10 +36,10 @@ def without_show_through(cut: CutPage, optical: OpticalModel) -> CutPage:
     def is_writing(line: CutLine, contrast: float) -> bool:
         if contrast < _FAINT * strong and line.line.region not in cells:
             with suppress(InputError):  # Reading it will report that.
-                if normalized := normalize_line(line.pixels, line.mask):
-                    own = legibility(optical, [normalized.ink])
+                if line.normalized():
+                    own = legibility(optical, [line])
                     is_noise = own < _ILLEGIBLE and contrast < _VERY_FAINT * strong
-                    return not is_noise and not _is_mirrored(optical, [normalized.ink], own)
+                    return not is_noise and not _is_mirrored(optical, [line], own)
         return True
 
     kept = [x for x, contrast in zip(cut.lines, contrasts, strict=True) if is_writing(x, contrast)]
@@ -57,9 +55,9 @@ def _contrast(line: CutLine) -> float:
     return float(1 - ink / max(paper, 1))
 
 
-def _is_mirrored(optical: OpticalModel, inks: list[Array], own: float) -> bool:
+def _is_mirrored(optical: OpticalModel, lines: list[CutLine], own: float) -> bool:
     """`own` is their legibility as they are."""
-    return own < CLEAR and legibility(optical, [ink[:, ::-1] for ink in inks]) > own + _MIRROR_LEAD
+    return own < CLEAR and legibility(optical, lines, mirrored=True) > own + _MIRROR_LEAD
 
 
 def _with_only(cut: CutPage, lines: list[CutLine]) -> CutPage:
