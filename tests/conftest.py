@@ -50,3 +50,11 @@ def asking(tmp_path_factory, monkeypatch):
     monkeypatch.setattr("hwr.asking.chat.PAUSES", (0, 0, 0))
     monkeypatch.setenv("HWR_READER_KEY", "sk-secret")
     return folder
+
+
+@pytest.fixture
+def added_folder(tmp_path_factory, monkeypatch):
+    """In place of the user's own added models."""
+    folder = tmp_path_factory.mktemp("added")
+    monkeypatch.setattr("hwr.model.catalogue.added_folder", lambda: folder)
+    return folder

@@ -51,7 +51,7 @@ class Boxer:
     def words(self, line: Line, scored: ScoredLine | None) -> list[Word]:
         """If the text cannot be aligned, its words share out the line's box."""
         text, emissions = line.text or "", self._model.optical.emissions
-        scores = scored and forgiving(emissions.without_prior(scored.scores, _PRIOR_SCALE))
+        scores = scored and forgiving(emissions.for_alignment(scored.scores, _PRIOR_SCALE))
         if (
             scored
             and scores is not None

@@ -20,7 +20,7 @@ def rest_of_line(
     """`start` is normalised, and ends with a whole word. `previous` is the line above."""
     optical, is_leftward = reader.model.optical, is_right_to_left(start)
     prior_scale = reader.model.languages[code].settings.prior_scale
-    scores = forgiving(optical.emissions.without_prior(line.scores, prior_scale))
+    scores = forgiving(optical.emissions.for_alignment(line.scores, prior_scale))
     scores[:, optical.topology.state_count :] = -_USUAL_MISFIT
     known, matcher = graphemes(visual_order(start)), Matcher(optical.topology)
     chain, first_unit = matcher.spell(

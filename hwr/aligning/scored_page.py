@@ -81,7 +81,7 @@ class ScoredPage:
     def _score(self, cut: CutPage) -> Iterator[Ink]:
         optical, scale = self._model.optical, self._model.first_language.settings.prior_scale
         for line, scored in score_lines(optical, cut):
-            scores = scored and forgiving(optical.emissions.without_prior(scored.scores, scale))
+            scores = scored and forgiving(optical.emissions.for_alignment(scored.scores, scale))
             yield Ink(line, scored, np.zeros((0, 1), np.float32) if scores is None else scores)
 
 

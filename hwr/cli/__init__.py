@@ -33,7 +33,7 @@ COMMANDS = {
     "index": "make handwriting searchable",
     "search": "find a word or phrase in an index",
     "check": "show what training would use and drop",
-    "models": "list the bundled models, with their languages and terms",
+    "models": "list the models with their languages and terms, or add one from kraken or ONNX",
     "info": "describe a model",
     "lm": "build, mix or export a language model",
     "prepare": "turn a public database into manifests",

@@ -82,7 +82,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
-    about = "general (the default), open, english, or a model file"
+    about = "general (the default), open, english, an added model, or a model file"
     parser.add_argument("--model", metavar="M", help=about)
 
 

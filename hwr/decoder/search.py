@@ -15,6 +15,7 @@ from hwr.decoder.nbest import best_paths
 from hwr.decoder.optical_lookahead import OpticalLookahead, closing_margin, look_ahead_in_ink
 from hwr.decoder.prefix_tree import spelling
 from hwr.decoder.settings import SearchSettings
+from hwr.hmm.alignment import force_align
 from hwr.hmm.topology import Topology
 from hwr.language.model import LanguageModel
 from hwr.language.ngram import END, START
@@ -129,7 +130,7 @@ class Decoder:
             complete = bool(lattice.nodes["frame"][-1] == len(scores))
             if complete:
                 break
-        return SearchResult(self, settings, lattice, complete)
+        return SearchResult(self, settings, lattice, complete, scores)
 
     def _run(
         self, weights: beam.Weights, optical_lookahead: OpticalLookahead, state: int
@@ -156,13 +157,18 @@ class Decoder:
 
 class SearchResult:
     def __init__(
-        self, decoder: Decoder, settings: SearchSettings, lattice: Lattice, complete: bool
+        self,
+        decoder: Decoder,
+        settings: SearchSettings,
+        lattice: Lattice,
+        complete: bool,
+        scores: Array,
     ) -> None:
         self.settings, self.lattice = settings, lattice
         self.complete = complete
         """False if no token ended at the last frame; the paths then stop at the last that did."""
         self.first_state = decoder.topology.first_state
-        self._decoder = decoder
+        self._decoder, self._scores = decoder, scores
         self._tokens: dict[int, Token] = {}
 
     def best(self) -> Path:
@@ -217,8 +223,23 @@ class SearchResult:
         language += float(decoder.graph.spacing[left_class, right_class, spaced])
         optical = score + settings.word_penalty + spelled * settings.unknown_penalty
         optical -= settings.lm_scale * language + settings.spelling_scale * speller_score
-        text = "".join(letters)
+        text = "".join(self._as_written(letters, start, stop))
         return Token(text, start, stop, edge, spelled, False, optical, language, speller_score)
+
+    def _as_written(self, letters: list[str], start: int, stop: int) -> list[str]:
+        """Each letter in the variant that its first frame favours."""
+        topology, scores = self._decoder.topology, self._scores[start:stop]
+        if not topology.variants or " " in letters:
+            return letters
+        units = topology.units(letters)
+        forms = [[u, *(v for v, plain in topology.variants if plain == u)] for u in units[1:-1]]
+        found = max(map(len, forms)) > 1 and force_align(scores, topology.chain(units))
+        if not found:
+            return letters
+        return [
+            topology.alphabet[own[scores[frame, topology.first_state[own]].argmax()]]
+            for own, frame in zip(forms, found.bounds[1:], strict=False)
+        ]
 
     def _letters(self, last: int) -> list[str]:
         letters = []

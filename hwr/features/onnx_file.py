@@ -35,24 +35,24 @@ def encoded(
     output: str,
 ) -> bytes:
     """The input and output are float32, and `shape` has a name for each size that varies."""
-    sizes = _field(1, *(_field(2 if isinstance(size, str) else 1, size) for size in shape))
-    floats = _field(1, _DATA_TYPES["float32"])
+    sizes = field(1, *(field(2 if isinstance(size, str) else 1, size) for size in shape))
+    floats = field(1, _DATA_TYPES["float32"])
     graph = [
-        _field(1, *map(_node, nodes)),
-        _field(2, "network"),
-        _field(5, *(_tensor(name, array) for name, array in constants.items())),
-        _field(11, _field(1, input_) + _field(2, _field(1, floats + _field(2, sizes)))),
-        _field(12, _field(1, output) + _field(2, _field(1, floats))),
+        field(1, *map(_node, nodes)),
+        field(2, "network"),
+        field(5, *(_tensor(name, array) for name, array in constants.items())),
+        field(11, field(1, input_) + field(2, field(1, floats + field(2, sizes)))),
+        field(12, field(1, output) + field(2, field(1, floats))),
     ]
-    opsets = (_field(1, domain) + _field(2, version) for domain, version in OPSETS.items())
-    return _field(1, IR_VERSION) + _field(7, b"".join(graph)) + _field(8, *opsets)
+    opsets = (field(1, domain) + field(2, version) for domain, version in OPSETS.items())
+    return field(1, IR_VERSION) + field(7, b"".join(graph)) + field(8, *opsets)
 
 
 def _node(node: Node) -> bytes:
     attributes = dict(sorted(node.attributes.items()))
-    domain = _field(7, attributes.pop("domain")) if "domain" in attributes else b""
-    ends = _field(1, *node.inputs) + _field(2, node.output) + _field(4, node.operator)
-    return ends + _field(5, *(_attribute(*item) for item in attributes.items())) + domain
+    domain = field(7, attributes.pop("domain")) if "domain" in attributes else b""
+    ends = field(1, *node.inputs) + field(2, node.output) + field(4, node.operator)
+    return ends + field(5, *(_attribute(*item) for item in attributes.items())) + domain
 
 
 def _attribute(name: str, value: Any) -> bytes:
@@ -61,15 +61,15 @@ def _attribute(name: str, value: Any) -> bytes:
         item.item() if hasattr(item, "item") else item for item in (value if is_list else [value])
     ]
     number, kind = _ATTRIBUTES[type(values[0]), is_list]
-    return _field(1, name) + _field(number, *values) + _field(20, kind)
+    return field(1, name) + field(number, *values) + field(20, kind)
 
 
 def _tensor(name: str, array: Array) -> bytes:
-    head = _field(1, *array.shape) + _field(2, _DATA_TYPES[array.dtype.name]) + _field(8, name)
-    return head + _field(9, array.tobytes())
+    head = field(1, *array.shape) + field(2, _DATA_TYPES[array.dtype.name]) + field(8, name)
+    return head + field(9, array.tobytes())
 
 
-def _field(number: int, *values: int | float | str | bytes) -> bytes:
+def field(number: int, *values: int | float | str | bytes) -> bytes:
     """A field of a protocol buffer, once for each value."""
     parts = []
     for value in values:

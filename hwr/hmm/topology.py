@@ -35,6 +35,8 @@ class Topology:
     lengths: tuple[int, ...]
     """The number of states of each unit."""
     skip_penalty: float
+    variants: tuple[tuple[int, int], ...] = ()
+    """Pairs of units, such as ſ and s. The search may write the first where it reads the second."""
 
     @cached_property
     def first_state(self) -> Array:

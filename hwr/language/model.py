@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 # The words that a user lists share this much probability, and none needs more than the second.
 _LISTED_MASS = 0.05
 _LISTED_WORD = 1e-4
+_ADDED_LETTER = 1e-3
 # For what an ARPA file has left out.
 _MISSING_UNKNOWN = 0.01
 _MISSING_SIGN = 1e-4
@@ -66,6 +67,14 @@ class LanguageModel:
     def with_added_words(self, words: Iterable[str]) -> "LanguageModel":
         """Add names and other words, and make those already known no less likely than the new."""
         return self._with_entries(self._entries(words))
+
+    def with_letters(self, letters: Iterable[str]) -> "LanguageModel":
+        """Let unknown words have these graphemes too."""
+        new = [g for g in letters if self.speller and g not in self.speller]
+        if not (new and self.speller):
+            return self
+        share = min(_LISTED_MASS / len(new), _ADDED_LETTER)
+        return replace(self, speller=with_unigrams(self.speller, dict.fromkeys(new, share)))
 
     def with_lexicon(self, words: Iterable[str]) -> "LanguageModel":
         """Close the vocabulary to these words and punctuation."""

@@ -5,7 +5,9 @@ from dataclasses import asdict
 from hwr.features.convolution import ConvolutionalMap
 from hwr.language.model import LanguageModel
 from hwr.language.ngram import MARKERS
+from hwr.model.ctc import CtcEmissions
 from hwr.model.emissions import Emissions, GaussianEmissions
+from hwr.model.labels import unicode_form
 from hwr.model.model import Model
 
 
@@ -28,6 +30,12 @@ def describe(model: Model) -> dict[str, str]:
 
 
 def _size(emissions: Emissions) -> str:
+    if isinstance(emissions, CtcEmissions):
+        style, size = emissions.style, len(emissions.network.content) / 1e6
+        return (
+            f"{size:.1f} MB, {emissions.label_count:,} labels in {unicode_form(emissions.codec)}; "
+            f"lines cut by {style.cut}, {style.colours}, {style.height} pixels high"
+        )
     if isinstance(emissions, GaussianEmissions):
         return f"{len(emissions.mixtures.means):,} densities"
     weights = emissions.classifier.weights.size

@@ -1,4 +1,4 @@
-"""The two ways to get from a normalised line to state scores, float32[frames, states]."""
+"""The ways to get from a normalised line to state scores, float32[frames, states]."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,7 @@ from hwr.features.polynomial import expand
 from hwr.features.windows import WindowPca
 from hwr.hmm.mixtures import Mixtures
 from hwr.loglinear.model import LogLinear
+from hwr.model.ctc import CtcEmissions
 from hwr.support.arrays import Array
 
 
@@ -40,6 +41,8 @@ class GaussianEmissions:
     def without_prior(self, scores: Array, prior_scale: float) -> Array:
         return scores
 
+    for_alignment = without_prior
+
 
 @dataclass(frozen=True)
 class HybridEmissions:
@@ -64,8 +67,10 @@ class HybridEmissions:
         """Each language has its own κ, and applies it to scores that were made with κ = 0."""
         return scores - np.float32(prior_scale) * self.log_prior if prior_scale else scores
 
+    for_alignment = without_prior
 
-Emissions = GaussianEmissions | HybridEmissions
+
+Emissions = GaussianEmissions | HybridEmissions | CtcEmissions
 
 
 def log_prior_from_counts(counts: Array) -> Array:

@@ -16,6 +16,7 @@ from hwr.language.packing import pack_ngram, require, unpack_ngram
 from hwr.model.card import Card
 from hwr.model.catalogue import model_path, shared_language_path
 from hwr.model.description import describe
+from hwr.model.labels import VARIANTS
 from hwr.model.model import UNDETERMINED, Language, LazyLanguages, Model
 from hwr.model.packing import Arrays, Header, pack_optical, unpack_optical
 from hwr.support.archive import Archive, read_archive, write_archive
@@ -71,9 +72,12 @@ def load_model(name: PathLike | None = None) -> Model:
         require(all(isinstance(to, str) for to in header["marks"].values()), "a mark is not text")
         require(entries := header["languages"], "there is no language")
         profiles = {code: _under(f"profile/{code}/", arrays) for code in entries}
+        optical = unpack_optical(header, arrays)
+        arrays.pop("network", None)  # The optical model has its own copy.
+        letters = [g for g in optical.topology.alphabet[1:] if optical.style and g not in VARIANTS]
         return Model(
-            unpack_optical(header, arrays),
-            LazyLanguages(entries, partial(_language, path, entries, arrays)),
+            optical,
+            LazyLanguages(entries, partial(_language, path, entries, arrays, letters)),
             MarkRules(header["marks"]),
             Card.from_json(**header["card"]),
             {code: unpack_ngram(profile) for code, profile in profiles.items() if profile},
@@ -90,7 +94,10 @@ def read_facts(name: PathLike | None = None) -> dict[str, str]:
         return {name: str(fact) for name, fact in description.items()} | card.facts()
 
 
-def _language(path: Path, entries: dict[str, Header], arrays: Arrays, code: str) -> Language:
+def _language(
+    path: Path, entries: dict[str, Header], arrays: Arrays, letters: list[str], code: str
+) -> Language:
+    """`letters` are an added model's, of which a bundled language lacks many."""
     with _blaming(path):
         entry = entries[code]
         calibration = tuple(map(float, entry["calibration"]))
@@ -101,7 +108,7 @@ def _language(path: Path, entries: dict[str, Header], arrays: Arrays, code: str)
         else:
             own = _under(f"{code}/", arrays)
         settings = SearchSettings(**entry["settings"])
-        return Language(LanguageModel.from_arrays(own), settings, calibration)
+        return Language(LanguageModel.from_arrays(own).with_letters(letters), settings, calibration)
 
 
 def _under(folder: str, arrays: Arrays) -> Arrays:

@@ -9,10 +9,12 @@ from hwr.decoder.settings import SearchSettings
 from hwr.document.marks import MarkRules
 from hwr.hmm.topology import Topology
 from hwr.imaging.normalization import NORMALIZER
+from hwr.imaging.scaling import LineStyle
 from hwr.language.model import LanguageModel
 from hwr.language.ngram import NgramModel
 from hwr.language.profiles import likelihoods
 from hwr.model.card import Card
+from hwr.model.ctc import CtcEmissions
 from hwr.model.emissions import Emissions
 from hwr.support.errors import InputError
 
@@ -29,6 +31,11 @@ class OpticalModel:
     emissions: Emissions
     normalizer: int = NORMALIZER
     """The version of the normalisation that it was trained with, and must be given."""
+
+    @property
+    def style(self) -> LineStyle | None:
+        """How an added model wants its lines, in place of that normalisation."""
+        return self.emissions.style if isinstance(self.emissions, CtcEmissions) else None
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,16 @@ import numpy as np
 
 from hwr.features.attention import Context, ContextShape
 from hwr.features.convolution import ConvolutionalMap, Layer, Shape
+from hwr.features.graph import StoredProgram
 from hwr.features.polynomial import expanded_size
 from hwr.features.windows import WindowPca, windows
 from hwr.hmm.mixtures import Mixtures
 from hwr.hmm.topology import Topology
 from hwr.imaging.normalization import COLUMN_MULTIPLE, NORMALIZER, ROWS
+from hwr.imaging.scaling import LineStyle
 from hwr.language.packing import require
 from hwr.loglinear.model import LogLinear
+from hwr.model.ctc import CtcEmissions
 from hwr.model.emissions import Emissions, GaussianEmissions, HybridEmissions, PolynomialMap
 from hwr.model.model import OpticalModel
 from hwr.support.arrays import Array
@@ -22,11 +25,17 @@ from hwr.support.arrays import Array
 Header = dict[str, Any]
 Arrays = dict[str, Array]
 
+_CTC_FIELDS = ("codec", "blank", "label_count", "label_axis", "gives_probabilities")
+
 
 def pack_optical(optical: OpticalModel) -> tuple[Header, Arrays]:
     emissions = optical.emissions
+    if isinstance(emissions, CtcEmissions):
+        labels = {name: getattr(emissions, name) for name in _CTC_FIELDS}
+        network = {"network": np.frombuffer(emissions.network.content, np.uint8)}
+        return {"features": emissions.name, "lines": asdict(emissions.style), **labels}, network
     header: Header = {
-        "topology": asdict(optical.topology),
+        "topology": {n: v for n, v in asdict(optical.topology).items() if n != "variants"},
         "features": emissions.name,
         "normalizer": optical.normalizer,
     }
@@ -51,9 +60,22 @@ def pack_optical(optical: OpticalModel) -> tuple[Header, Arrays]:
 
 def unpack_optical(header: Header, arrays: Arrays) -> OpticalModel:
     """Checks every size, since the kernels check none."""
+    if header["features"] == CtcEmissions.name:
+        emissions = _ctc(header, arrays)
+        return OpticalModel(emissions.topology, emissions)
     topology, normalizer = _topology(**header["topology"]), header["normalizer"]
     require(normalizer in range(1, NORMALIZER + 1), "the normaliser is unknown")
     return OpticalModel(topology, _emissions(header, arrays, topology.state_count), normalizer)
+
+
+def _ctc(header: Header, arrays: Arrays) -> CtcEmissions:
+    codec, blank, count, axis, _ = fields = [header[name] for name in _CTC_FIELDS]
+    labels = [blank, *(label for own in codec.values() for label in own)]
+    require(codec and all(codec) and all(codec.values()), "the alphabet has an empty entry")
+    require(all(type(n) is int and 0 <= n < count for n in labels), "a label is out of range")
+    require(count in range(2, 1 << 17) and axis in range(4), "the output is impossible")
+    network = StoredProgram(arrays["network"].tobytes())
+    return CtcEmissions(network, LineStyle(**header["lines"]), *fields)
 
 
 def _emissions(header: Header, arrays: Arrays, states: int) -> Emissions:

@@ -18,5 +18,11 @@ class ScoredLine(NamedTuple):
 
 def score_lines(optical: OpticalModel, page: CutPage) -> Iterator[tuple[Line, ScoredLine | None]]:
     """A blank line has no scores."""
-    for line, ready in prepare_lines(page):
-        yield line, ScoredLine(ready, ready.cut.scores(optical.emissions)) if ready else None
+    for line, ready in prepare_lines(page, optical.style):
+        yield line, ScoredLine(ready, _scores(optical, ready)) if ready else None
+
+
+def _scores(optical: OpticalModel, line: PreparedLine) -> Array:
+    """A cut line keeps the scores of our own networks, and an added one has its own image."""
+    emissions = optical.emissions
+    return emissions.scores(line.network_input) if optical.style else line.cut.scores(emissions)

@@ -9,6 +9,7 @@ from hwr.language.profiles import letters_of, likelihoods
 from hwr.model.model import UNDETERMINED, Model
 from hwr.recognition.greedy import greedy_text
 from hwr.support.arrays import Array
+from hwr.support.text import normalize
 
 Fits = dict[str, float]
 """A log score for each language that some lines may be in. Empty if there is no choice."""
@@ -68,7 +69,9 @@ class LanguageChooser:
         return _best(fits) if _lead(fits) >= _LEAD_OF_A_PARAGRAPH else usual
 
     def _letters(self, lines: Sequence[Array]) -> str:
-        return " ".join(greedy_text(self.model.optical.topology, scores) for scores in lines)
+        topology, emissions = self.model.optical.topology, self.model.optical.emissions
+        texts = (greedy_text(topology, emissions.for_alignment(scores, 0)) for scores in lines)
+        return normalize(" ".join(texts))
 
     def _rivals(self, text: str) -> list[str]:
         """The languages that the letters do not rule out, the likeliest first."""

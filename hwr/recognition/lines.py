@@ -8,15 +8,23 @@ import numpy as np
 from hwr.document.page import Line
 from hwr.document.shapes import Box
 from hwr.imaging.normalization import NormalizedLine
+from hwr.imaging.scaling import LineStyle, ScaledLine
 from hwr.recognition.line_images import CutLine, CutPage
+from hwr.recognition.styled_lines import styled_line
+from hwr.support.arrays import Array
 from hwr.support.errors import InputError
 
 
 @dataclass(frozen=True)
 class PreparedLine:
     cut: CutLine
-    normalized: NormalizedLine
+    normalized: NormalizedLine | ScaledLine
     image_size: tuple[int, int]
+
+    @property
+    def network_input(self) -> Array:
+        line = self.normalized
+        return line.image if isinstance(line, ScaledLine) else line.ink
 
     def boxes(self, spans: Sequence[tuple[int, int]]) -> list[Box]:
         """The box around the ink of each (start, stop) of normalised columns, on the page."""
@@ -30,11 +38,13 @@ class PreparedLine:
         return [tuple(box) for box in np.hstack([low, high]).astype(int).tolist()]
 
 
-def prepare_lines(page: CutPage) -> Iterator[tuple[Line, PreparedLine | None]]:
+def prepare_lines(
+    page: CutPage, style: LineStyle | None = None
+) -> Iterator[tuple[Line, PreparedLine | None]]:
     """A blank line gives None. One that cannot be read joins the page's problems instead."""
     for cut in page.lines:
         try:
-            normalized = cut.normalized()
+            normalized = styled_line(style, page, cut) if style else cut.normalized()
         except InputError as error:
             page.problems.append(f"{cut.line.id}: {error}")
             continue

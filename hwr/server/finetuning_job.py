@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from hwr.editing.versions import ConflictError
 from hwr.model.catalogue import BUNDLED
+from hwr.model.file import read_facts
 from hwr.server import schema
 from hwr.server.entries import Entry
 from hwr.server.finetuning_plan import (
@@ -111,6 +112,8 @@ class FinetuningJob:
         if not (held := hold_out(pages, learned) if is_enough else set()) and learned:
             rival = base = ancestry[-1][0]
             held = hold_out(pages, ()) if is_enough else held
+        if read_facts(folder.model_file(base))["features"].startswith("ctc"):
+            base = BUNDLED[0]  # An added model cannot be taught, but is still the one to beat.
         kind = "self-trained" if self_train else "taught"
         return Plan(
             name=f"{kind} {datetime.now():%Y-%m-%d %H.%M.%S}.hwr",

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from hwr.model.catalogue import BUNDLED
+from hwr.model.catalogue import BUNDLED, added_models
 from hwr.server import schema
 from hwr.server.finetuning_plan import read_lineage
 from hwr.support.errors import InputError
@@ -78,18 +78,19 @@ class Folder:
             self.settings = settings
 
     def model_names(self) -> list[str]:
-        """The bundled ones, and those that were taught here or copied into the folder."""
+        """The bundled ones, and those that were added, taught here or copied into the folder."""
         files = [*self.root.glob("*.hwr"), *(self.root / OWN / "models").glob("*.hwr")]
-        return [
-            *BUNDLED,
-            *sorted({path.name for path in files if self.holds(path) and path.is_file()}),
-        ]
+        files = [path for path in files if self.holds(path) and path.is_file()]
+        return [*BUNDLED, *sorted({path.name for path in (*files, *added_models().values())})]
 
     def model_file(self, name: str) -> Path | str:
         if name in BUNDLED:
             return name
-        taught = self.root / OWN / "models" / name
-        return taught if taught.exists() else self.root / name
+        if (taught := self.root / OWN / "models" / name).exists():
+            return taught
+        if (own := self.root / name).exists() and self.holds(own):
+            return own
+        return added_models().get(own.stem, own)
 
     def finder_file(self, name: str) -> Path | str:
         path = Path(self.model_file(name)).with_suffix(".finder")

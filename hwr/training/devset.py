@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from hwr.decoder.search import Decoder, SearchResult
 from hwr.decoder.settings import SearchSettings
-from hwr.model.emissions import Emissions, HybridEmissions
+from hwr.model.emissions import Emissions, GaussianEmissions
 from hwr.recognition.transcribing import history_after
 from hwr.scoring.errors import edit_errors, error_rates
 from hwr.support.arrays import Array
@@ -24,7 +24,7 @@ class DevSet:
         self, samples: Samples, emissions: Emissions, jobs: int | None, folder: Path | None = None
     ) -> None:
         self.lines, self.jobs, self._emissions = samples.lines, jobs, emissions
-        self.log_prior = emissions.log_prior if isinstance(emissions, HybridEmissions) else None
+        self.log_prior = None if isinstance(emissions, GaussianEmissions) else emissions.log_prior
         inks = map(samples.ink, range(len(samples)))
         scores = thread_map(emissions.scores, inks, jobs)
         self._scores = Ragged.collect(scores, folder)

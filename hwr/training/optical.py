@@ -16,6 +16,11 @@ log = logging.getLogger(__name__)
 
 def choose_features(asked: Features | None, base: Model | None) -> str:
     if base is not None:
+        if base.optical.style:
+            raise InputError(
+                "--from: hwr cannot train an added model's network. `hwr tune` fits its weights to "
+                "your lines; or train it in its own program, and add it again"
+            )
         if not isinstance(base.optical.emissions, HybridEmissions):
             raise InputError("--from: a gmm model has no feature map to start from")
         if asked not in (None, base.optical.emissions.name):

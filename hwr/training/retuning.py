@@ -63,7 +63,9 @@ def tune(
     second = None if second_lm is None else read_second_model(second_lm)
 
     survey = Survey(collection.problems)
-    samples = cut_samples(collection.pages, old.marks, survey, jobs=jobs, keep_all=True)
+    samples = cut_samples(
+        collection.pages, old.marks, survey, jobs=jobs, keep_all=True, style=old.optical.style
+    )
     for problem in survey.problems:
         log.warning("%s", problem)
     if len(samples) < LEAST_LINES:

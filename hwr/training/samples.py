@@ -15,6 +15,7 @@ from hwr.document.marks import MarkRules
 from hwr.document.page import Page
 from hwr.hmm.topology import line_units
 from hwr.imaging.normalization import ROWS
+from hwr.imaging.scaling import LineStyle
 from hwr.recognition.cutting import Cutter
 from hwr.recognition.lines import prepare_lines
 from hwr.support.archive import Archive
@@ -99,10 +100,12 @@ def cut_samples(
     jobs: int | None = None,
     folder: Path | None = None,
     keep_all: bool = False,
+    style: LineStyle | None = None,
 ) -> Samples:
     """The lines that can be trained on; `survey` notes the others. The inks are kept in `folder`.
 
-    `keep_all` keeps lines that are too short for their transcripts, as measuring must.
+    `keep_all` keeps lines that are too short for their transcripts, as measuring must. `style` is
+    that of an added model.
     """
     survey.untranscribed += sum(
         sum(not line.text for line in page.lines) if page.lines else 1 for page in pages
@@ -113,7 +116,9 @@ def cut_samples(
         make_folder(folder)
 
     def inks() -> Iterator[Array]:
-        cut = thread_map(lambda p: kept(folder, p, _cut) if folder else _cut(p), pages, jobs)
+        cut = thread_map(
+            lambda p: kept(folder, p, _cut) if folder else _cut(p, style=style), pages, jobs
+        )
         for (header, arrays), page in zip(
             progress("Reading lines", len(pages), cut), pages, strict=True
         ):
@@ -164,11 +169,13 @@ def joined(parts: Sequence[Samples], folder: Path | None = None) -> Samples:
     return Samples([line for part in parts for line in part.lines], inks)
 
 
-def _cut(page: Page, cutter: Cutter | None = None) -> Archive:
+def _cut(page: Page, cutter: Cutter | None = None, style: LineStyle | None = None) -> Archive:
     """The ink of each line. A blank one has no columns."""
-    cut, blank = (cutter or Cutter()).cut_page(page), np.zeros((0, ROWS), np.uint8)
+    cut = (cutter or Cutter()).cut_page(page)
+    blank = np.zeros((0, style.channels * style.height if style else ROWS), np.uint8)
     inks = {
-        line.id: ready.normalized.ink.T if ready else blank for line, ready in prepare_lines(cut)
+        line.id: ready.network_input.T if ready else blank
+        for line, ready in prepare_lines(cut, style)
     }
     starts = np.cumsum([0, *map(len, inks.values())])
     arrays = {"rows": np.concatenate([blank, *inks.values()]), "starts": starts}

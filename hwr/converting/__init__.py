@@ -1,0 +1,1 @@
+"""Turning other programs' line models into ours."""
