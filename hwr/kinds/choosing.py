@@ -6,8 +6,8 @@ else". A reading's prior is learned from the other cells, since values and their
     P(text)  = (n(text) + β P(shape) P(text | shape)) / (n + β)
     P(shape) = (n(shape) + α P₀(shape)) / (n + α)
 
-The counts n are the other cells' posteriors. The shape of `12 mai 1903` is `9 a 9999`. A column's
-order makes the steps from cell to cell.
+The counts n are the other cells' posteriors. The shape of `12 mai 1903` is `9 a 9999`. A year is
+likelier near the others' years. A column's order makes the steps from cell to cell.
 """
 
 import re
@@ -18,13 +18,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hwr.document.forms import Column
-from hwr.kinds.dates import years_of
+from hwr.kinds.dates import FULL_YEAR, years_of
 from hwr.kinds.values import key_of, rank_of
 from hwr.support.arrays import Array
 
 _ALPHA, _BETA = 1.5, 6.0
 _ROUNDS = 3
 _INITIALS = 20
+_YEARS_APART, _STRAY_YEARS = 2.0, 0.5
 
 
 class Readings(NamedTuple):
@@ -50,6 +51,9 @@ def posteriors(cells: Sequence[Readings], column: Column) -> list[Array]:
             by_text = _counts(keys, chances)
             for n, prior in enumerate(priors):
                 prior[:-1] = _prior(texts[n], shapes[n], by_shape[n], by_text[n], column)
+        if column.kind == "date":
+            for prior, factors in zip(priors, _by_year(texts, chances, column), strict=True):
+                prior[:-1] *= factors
         weights = []
         for cell, prior in zip(cells, priors, strict=True):
             logs = np.array([*cell.evidence.values(), cell.otherwise]) + np.log(prior)
@@ -99,6 +103,28 @@ def _prior(
     weight = np.inf if column.order == "counting" else _BETA
     fresh = 1 / (1 + by_text[1] / weight)
     return np.asarray(fresh * shape / sizes + by_text[0] / (by_text[1] + weight))
+
+
+def _by_year(
+    texts: Sequence[Sequence[str]], chances: Sequence[Array], column: Column
+) -> list[Array]:
+    """For each text, P(its year) against that of an even spread over N years, or 1 without one:
+
+    P(year) = (Σ n(y) exp(−|year − y| / s) / 2s + γ / N) / (n + γ)
+    """
+    written = [
+        np.array([int(year[0]) if (year := FULL_YEAR.search(text)) else 0 for text in own], int)
+        for own in texts
+    ]
+    years, count = np.unique(np.concatenate(written)), len(years_of(column) or range(100))
+    places = [np.searchsorted(years, own) for own in written]
+    held = np.array(
+        [np.bincount(at, p[:-1], len(years)) for at, p in zip(places, chances, strict=True)]
+    )
+    others = (held.sum(axis=0) - held) * (years > 0)
+    near = others @ np.exp(-np.abs(years[:, None] - years) / _YEARS_APART) / (2 * _YEARS_APART)
+    factors = (count * near + _STRAY_YEARS) / (others.sum(axis=1, keepdims=True) + _STRAY_YEARS)
+    return [own[at] for own, at in zip(np.where(years > 0, factors, 1), places, strict=True)]
 
 
 def _size(text: str, shape: str, column: Column) -> float:

@@ -27,6 +27,7 @@ MONTHS = {
 ORDINALS = {"en": ("st", "nd", "rd", "th", "d"), "fr": ("er",), "de": ("ten", "te"), "it": ("°",)}
 LINKS = {"en": ("of",), "es": ("de",), "pt": ("de",), "it": ("di",), "la": ("die",)}
 """Words that may stand between the parts of a date."""
+FULL_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 
 _CONTRACTIONS = {"fr": {"jer": 1, "fer": 2, "jet": 7}, "en": {"jany": 1, "feby": 2, "augt": 8}}
 _FILLERS = {word for table in (ORDINALS, LINKS) for words in table.values() for word in words}

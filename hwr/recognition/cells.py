@@ -1,5 +1,6 @@
 """Reading the cells of one column of numbers, dates or listed words, through its grammar."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -12,6 +13,7 @@ from hwr.document.transcription import Reading, ScoreParts, Transcription, Word
 from hwr.hmm.alignment import force_align
 from hwr.hmm.topology import SPACE, Topology
 from hwr.kinds.choosing import Readings, posteriors
+from hwr.kinds.dates import FULL_YEAR
 from hwr.kinds.expressions import expression_of, in_cell, tidied
 from hwr.kinds.values import is_blank, key_of, misfit
 from hwr.language.grammars import Grammar, compiled, one_of
@@ -28,7 +30,7 @@ _MISFIT = -4.0
 _SETTLED = 0.99
 _WHEN_OVERRULED = 0.75
 """How often a reading is right that differs from the one found with no grammar."""
-_NEIGHBOURS = 3
+_NEIGHBOURS, _USUAL_YEARS = 3, 10
 
 
 def read_cells(
@@ -112,6 +114,10 @@ def _otherwise(pieces: Pieces, column: Column, scale: float) -> float:
 
 def _expected(best: Sequence[str], column: Column, wanted: Sequence[int]) -> set[str]:
     """What the other cells suggest for those `wanted`, which their own ink may rank too low."""
+    if column.kind == "date":
+        years = Counter(FULL_YEAR.findall(" ".join(best)))
+        usual = [year for year, _ in years.most_common(_USUAL_YEARS)]
+        return {*best, *(FULL_YEAR.sub(year, best[n]) for n in wanted for year in usual)} - {""}
     if column.order != "counting":
         return set(best) - {""}
     return {

@@ -126,3 +126,9 @@ def test_the_alphabet_chooses_an_initial():
 def test_a_value_that_recurs_is_likelier():
     evidence = [{"2.20": 0}] * 5 + [{"2.28": 0, "2.20": -2}]
     assert best(evidence, Column("", "number"))[-1] == "2.20"
+
+
+def test_a_year_is_likelier_near_the_others_but_is_not_forced():
+    usual = [{f"{day} mai {1903 + day % 9}": 0} for day in range(1, 20)]
+    odd = [{"3 juin 1985": 0, "3 juin 1905": -3}, {"4 juin 1870": 0, "4 juin 1910": -12}, {}]
+    assert best(usual + odd, Column("", "date"))[-3:] == ["3 juin 1905", "4 juin 1870", None]
