@@ -145,3 +145,16 @@ def test_a_colour_target_is_no_text_but_a_slip_of_paper_is():
     assert _beside_a_letter(target) == 7
     slip = render_register([sentences(1)], (950,), (), ruled=False).image[70:190]
     assert _beside_a_letter(slip) == 8
+
+
+@pytest.mark.parametrize("headings", [("No", "Name and forename", "Born"), ()])
+def test_a_gap_within_a_ruled_column_makes_no_column(headings):
+    rows = [[number, *name.split(), born] for number, name, born in births()]
+    names = render_register(rows, (120, 230, 170, 340), (), ruled=False)
+    printed = render_register([[""] * 3] * 12, headings=headings)
+    down = 76 * bool(headings)
+    written = names.page.mapped(lambda points: tuple((x, y + down) for x, y in points))
+    titles = (replace(x, id=f"h{x.id}", markup=Markup(f"h{x.id}")) for x in printed.page.lines)
+    image = np.minimum(printed.image, np.roll(names.image, down, axis=0))
+    page = with_found_tables(replace(written, lines=(*titles, *written.lines)), image)
+    assert tables_in(page) == [[[a, f"{b}\n{c}", d] for a, b, c, d in rows]]

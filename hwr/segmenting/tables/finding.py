@@ -10,7 +10,7 @@ from hwr.document.grids import MOST_COLUMNS, MOST_ROWS, Cell, Grid, Position
 from hwr.document.markup import Markup
 from hwr.document.page import Line, Region
 from hwr.segmenting.learned.network import LINE_HEIGHT
-from hwr.segmenting.tables.columns import column_edges, columns_of, inner_rules
+from hwr.segmenting.tables.columns import column_edges, columns_of, inner_rules, parting_rules
 from hwr.segmenting.tables.facing import sides
 from hwr.segmenting.tables.rows import find_rows
 from hwr.segmenting.tables.survey import Survey
@@ -67,10 +67,31 @@ def find_tables(survey: Survey, is_marked: Array) -> list[Table]:
             edges = column_edges(body)
             body = body.between(edges[0], edges[-1])
             if 2 < len(edges) <= MOST_COLUMNS and len(body) >= LEAST_LINES:
-                table = divided(body, edges)
+                table = divided(body, printed_edges(body, edges))
                 if _is_table(table, body, float(is_marked[body.numbers].mean())):
                     tables.append(table)
     return tables
+
+
+def printed_edges(survey: Survey, edges: Array) -> Array:
+    """Without the gaps that a clerk left within a ruled column, as after each surname, since they
+    come and go from page to page. A gap stays if a faint rule or two headings bear it out."""
+    is_rule = np.isin(edges, [rule.place for rule in parting_rules(survey)])
+    is_kept = is_rule.copy()
+    is_kept[[0, -1]] = True
+    if is_kept.all() or not is_rule[1:-1].any():
+        return edges
+    ruled, faint = np.flatnonzero(is_kept), np.array([rule.place for rule in survey.rules])
+    table = divided(survey, edges[ruled])
+    for index in np.flatnonzero(~is_kept):
+        column = int(np.searchsorted(ruled, index)) - 1
+        tiers = table.cells.get((0, column), []) if 0 in table.headings else []
+        if heading := survey.only(np.isin(survey.numbers, [n for tier in tiers for n in tier])):
+            is_kept[index] = heading.rights.min() < edges[index] < heading.lefts.max()
+        else:
+            is_kept[index] = not is_rule[ruled[column : column + 2]].all()
+        is_kept[index] |= np.abs(faint - edges[index]).min() < LINE_HEIGHT / 2
+    return edges[is_kept]
 
 
 def within_rules(survey: Survey) -> Survey:

@@ -7,7 +7,7 @@ import numpy as np
 from hwr.document.forms import Form
 from hwr.segmenting.learned.network import LINE_HEIGHT
 from hwr.segmenting.tables.columns import column_edges, columns_of, inner_rules, parting_rules
-from hwr.segmenting.tables.finding import Table, divided, within_rules
+from hwr.segmenting.tables.finding import Table, divided, printed_edges, within_rules
 from hwr.segmenting.tables.survey import Survey
 from hwr.support.arrays import Array
 
@@ -48,7 +48,7 @@ def _best_edges(survey: Survey, form: Form) -> Array:
     to the best place near it, since paper bends and people draw roughly."""
     widths = np.array([column.width for column in form.columns])
     if not widths.all():
-        return column_edges(survey)
+        return printed_edges(survey, column_edges(survey))
     margin = survey.darkness.shape[1] // 4
     places = np.arange(-margin, 5 * margin, _STEP, dtype=float)
     merits = _merits(survey, places)
