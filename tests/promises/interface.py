@@ -13,13 +13,14 @@ import typing
 import hwr
 import hwr.loglinear
 from hwr.cli import COMMANDS
+from tests.promises.routes import routes
 
 # Defaults that name a choice, not a meaning: a better model may become the default.
 _FREE_DEFAULTS = {"--model"}
 
 
 def interface():
-    """Each public name or flag, with a list of facts that later releases may only add to."""
+    """Each public name, command or route, with facts that later releases may only add to."""
     facts = {}
     for module in (hwr, hwr.loglinear):
         for name in module.__all__:
@@ -28,7 +29,7 @@ def interface():
         parser = argparse.ArgumentParser()
         importlib.import_module(f"hwr.cli.{name}").add_arguments(parser)
         _describe_command(f"hwr {name}", parser, facts)
-    return facts
+    return facts | routes()
 
 
 def requirements(facts):
@@ -36,11 +37,11 @@ def requirements(facts):
     return [fact for fact in facts if fact.endswith("is required")]
 
 
-def _describe(name, value, facts):
-    """Records that a name hands out are described too, under the way to them."""
+def _describe(name, value, facts, way=()):
+    """Records that a name hands out are described too, under the `way` to them."""
     if not inspect.isclass(value):
         facts[name] = _parameters(value)
-        _follow(f"{name}()", _hints(value).get("return"), facts)
+        _follow(f"{name}()", _hints(value).get("return"), facts, way)
         return
     facts[name] = [f"is a {base.__name__}" for base in (ValueError, tuple) if base in value.__mro__]
     if name.count(".") <= 1 + ("loglinear" in name) and not issubclass(value, Exception):
@@ -48,22 +49,22 @@ def _describe(name, value, facts):
     fields = [f.name for f in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
     for field in fields or getattr(value, "_fields", ()):
         facts[name].append(f"has {field}")
-        _follow(f"{name}.{field}", _hints(value).get(field), facts)
+        _follow(f"{name}.{field}", _hints(value).get(field), facts, (*way, value))
     for member, content in vars(value).items():
         if member.startswith("_"):
             continue
         if isinstance(content, property):
             facts[name].append(f"has {member}")
         elif inspect.isroutine(content) and "()" not in name:
-            _describe(f"{name}.{member}", getattr(value, member), facts)
+            _describe(f"{name}.{member}", getattr(value, member), facts, (*way, value))
 
 
-def _follow(name, hint, facts):
+def _follow(name, hint, facts, way):
     for part in typing.get_args(hint):
-        _follow(name, part, facts)
+        _follow(name, part, facts, way)
     is_ours = inspect.isclass(hint) and hint.__module__.startswith("hwr.")
-    if is_ours and hint.__name__ not in hwr.__all__ + hwr.loglinear.__all__ and len(name) < 60:
-        _describe(name, hint, facts)
+    if is_ours and hint.__name__ not in hwr.__all__ + hwr.loglinear.__all__ and hint not in way:
+        _describe(name, hint, facts, way)
 
 
 def _hints(value):
