@@ -78,7 +78,7 @@ def sure_stretches(lines: Samples, readings: Sequence[Reading], share: float, st
     Each language gives that share, or the easiest would be all that is learned. `step` is the
     number of columns in a frame.
     """
-    chances = defaultdict(list)
+    chances: dict[str, list[float]] = defaultdict(list)
     for line, reading in zip(lines.lines, readings, strict=True):
         chances[line.language] += [word.confidence for word in reading.words]
     floors = {code: np.quantile(own or [0], 1 - share) for code, own in chances.items()}
