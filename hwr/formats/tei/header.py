@@ -109,7 +109,8 @@ def _list(names: list[Name], kind: str) -> str:
     for name in sorted((n for n in names if n.kind == kind), key=lambda n: n.name.casefold()):
         parts = text_element(tag, name.name)
         parts += "".join(text_element(tag, variant, type="variant") for variant in name.variants)
-        parts += text_element("note", name.note) + text_element("idno", name.link, type="URI")
+        # In an `org`, no `idno` may follow a note.
+        parts += text_element("idno", name.link, type="URI") + text_element("note", name.note)
         entries.append(element(item, parts, xml_id=id_of(name)))
     return element(list_, _rows(entries)) if entries else ""
 
