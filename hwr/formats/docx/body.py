@@ -27,11 +27,15 @@ _FORMATTING = {
     "smallCaps": "<w:smallCaps/>",
     "strikethrough": "<w:strike/>",
     "letterSpaced": '<w:spacing w:val="40"/>',
+    "add": TAG_STYLES["add"][1],
     "underlined": '<w:u w:val="single"/>',
+    "abbrev": TAG_STYLES["abbrev"][1],
     "unclear": '<w:shd w:val="clear" w:fill="FDEEB5"/>',
     "superscript": '<w:vertAlign w:val="superscript"/>',
     "subscript": '<w:vertAlign w:val="subscript"/>',
 }
+_GIVES_WAY = {"superscript": "subscript", "underlined": "abbrev"}
+"""To each of these, the one that sets the same property."""
 _INDEXED = {"person": "Persons", "place": "Places", "organization": "Organisations"}
 _SIDES = ("top", "left", "bottom", "right", "insideH", "insideV")
 _BORDERS = "".join(f'<w:{side} w:val="single" w:sz="4" w:color="999999"/>' for side in _SIDES)
@@ -125,10 +129,13 @@ def paragraph_of(runs: str, style: str = "", is_right_to_left: bool = False) -> 
 
 
 def run(text: str, tags: tuple[str, ...] = (), language: str = "") -> str:
-    """Of nested tags that have a character style, the innermost gives it."""
-    styles = [TAG_STYLES[name][0] for name in tags if name in TAG_STYLES]
-    shown = set(tags) - {"subscript"} if "superscript" in tags else set(tags)
-    style = f'<w:rStyle w:val="{styles[-1]}"/>' if styles else ""
+    """A run has one character style. Of nested tags the innermost gives it, but a name or a date
+    goes before an addition or abbreviation, whose look is then the run's own formatting."""
+    styled = sorted(
+        (name for name in tags if name in TAG_STYLES), key=lambda n: n not in _FORMATTING
+    )
+    shown = set(tags) - set(styled[-1:]) - {_GIVES_WAY[n] for n in tags if n in _GIVES_WAY}
+    style = f'<w:rStyle w:val="{TAG_STYLES[styled[-1]][0]}"/>' if styled else ""
     style += "".join(xml for name, xml in _FORMATTING.items() if name in shown)
     is_backward = is_right_to_left(text)
     style += "<w:rtl/>" * is_backward
