@@ -48,6 +48,11 @@ def _has_fonts(page: Page) -> bool:
     return bool(stated - {*STYLES, CONTINUED}) or "fonts and colours" in page.markup.unread
 
 
+def _has_listed_names(page: Page) -> bool:
+    spans = (span for line in page.lines for span in spans_of(line))
+    return any(span.values.get("ref") in page.filing.names for span in spans)
+
+
 def _has_words(page: Page) -> bool:
     return any(len(line.transcription.words) > 1 for line in page.lines)
 
@@ -88,6 +93,7 @@ _LOSSES = {
     "languages": _Loss((*_PLAIN, *_SHEETS), _has_languages),
     "fonts and colours": _Loss(("tei", "docx", "site"), _has_fonts),
     "documents' fields": _Loss(_ZIPS, lambda page: page.filing.document.fields),
+    "the entries of tagged names": _Loss((*_ZIPS, "mets"), _has_listed_names),
     "words' outlines": _Loss(_ZIPS, _has_words),
     "other readings": _Loss(_ZIPS, _has_other_readings),
     "other readings of whole lines": _Loss(("alto", "mets"), _has_readings_of_whole_lines),

@@ -1,11 +1,14 @@
 """Documents and tags in TEI and Word."""
 
+import json
+import zipfile
+
 import docx
 import pytest
 from lxml import etree
 
 import hwr
-from tests.layouts import page_region
+from tests.layouts import page_region, write
 from tests.tagged_letters import TEI, line, write_letters, write_page
 
 
@@ -48,6 +51,20 @@ def test_names_point_to_the_list_which_holds_no_others(tei, tmp_path):
         "https://viaf.org/viaf/1",
     ]
     assert find("//t:persName/@ref") == [f"#{find('//t:person/@xml:id')[0]}"] * 2
+
+
+def test_an_entry_s_link_stands_before_its_note_as_the_schema_demands(tei, tmp_path):
+    entry = {
+        "id": "o",
+        "kind": "organization",
+        "name": "O",
+        "note": "n",
+        "link": "https://o.invalid",
+    }
+    write(tmp_path / "hwr-names.json", json.dumps({"names": [entry]}))
+    page = write_page(tmp_path / "a.png", ("Navy", "organization {offset:0; length:4; ref:o;}"))
+    parts = tei(page)("//t:org/*")
+    assert [etree.QName(part).localname for part in parts] == ["orgName", "idno", "note"]
 
 
 def test_tags_nest_and_run_across_lines_in_tei(tei, tmp_path):
@@ -126,6 +143,23 @@ def test_word_has_the_documents_and_every_tag(tmp_path):
     assert 'XE "Persons:Ross, John"' in document.element.xml
     comments = [comment.text for comment in document.comments]
     assert comments == ["Stands for: Captain", "Date: 3 May 1851", "Twice <b>underlined</b>"]
+
+
+def test_a_name_within_an_addition_shows_both_in_word(tmp_path):
+    tags = "add {offset:0; length:10;} person {offset:3; length:7;} abbrev {offset:3; length:2;}"
+    hwr.export(write_page(tmp_path / "a.png", ("to Mr Ross", tags)), tmp_path / "a.docx")
+    runs = [run for run in docx.Document(tmp_path / "a.docx").paragraphs[2].runs if run.text]
+    assert [run.style.name for run in runs] == ["Addition", "Person", "Person"]
+    assert [bool(run.element.xpath(".//w:position")) for run in runs] == [False, True, True]
+    assert [run.element.xpath(".//w:u/@w:val") for run in runs] == [[], ["dotted"], []]
+
+
+def test_transkribus_is_told_who_is_meant(tmp_path):
+    result = hwr.export(write_letters(tmp_path / "in"), tmp_path / "a.zip", program="transkribus")
+    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
+        layout = archive.read(next(name for name in archive.namelist() if name.endswith(".xml")))
+    assert b"person {offset:5; length:10; lastname:Ross; firstname:John; ref:ross;}" in layout
+    assert any("the entries of tagged names" in loss for loss in result.losses)
 
 
 def test_what_a_format_cannot_hold_is_reported(tmp_path, caplog):

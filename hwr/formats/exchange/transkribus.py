@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import BinaryIO
 
-from hwr.document.page import Page, Region, walk
+from hwr.document.names import Name, Names
+from hwr.document.page import Line, Page, Region, walk
+from hwr.document.spans import spans_of, with_spans
 from hwr.formats.exchange import packing
 from hwr.formats.options import ExportOptions
 from hwr.formats.page_xml import writing
@@ -21,13 +23,34 @@ def render(page: Page, options: ExportOptions) -> bytes:
         for cell in _cells(region)
         for part in walk([cell])
     }
-    lines = tuple(replace(line, region=cells.get(line.region, line.region)) for line in page.lines)
+    named = (_with_names(line, page.filing.names) for line in page.lines)
+    lines = tuple(replace(line, region=cells.get(line.region, line.region)) for line in named)
     page = replace(page, lines=lines, regions=tuple(_flattened(page.regions)))
     return packing.part(scan, writing.render(page, options, "transkribus"))
 
 
 def assemble(parts: Iterable[bytes], stream: BinaryIO) -> None:
     packing.assemble(parts, stream, "document/", "document/page/")
+
+
+def _with_names(line: Line, names: Names) -> Line:
+    """The list of names stays behind, so each tag says in Transkribus's attributes who is meant."""
+    spans = spans_of(line)
+    named = [
+        span._replace(values={**_attributes(entry), **span.values})
+        if (entry := names.get(span.values.get("ref", "")))
+        else span
+        for span in spans
+    ]
+    return line if named == spans else with_spans(line, named)
+
+
+def _attributes(entry: Name) -> dict[str, str]:
+    """Only a comma tells which part of a name is the surname."""
+    if entry.kind == "person":
+        last, _, first = entry.name.partition(", ")
+        return {"lastname": last} | ({"firstname": first} if first else {})
+    return {"placeName": entry.name} if entry.kind == "place" else {}
 
 
 def _cells(region: Region) -> list[Region]:
