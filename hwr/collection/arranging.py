@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from hwr.collection.naming import safe_stem
 from hwr.document.filing import Document, Filing
 from hwr.document.markup import UniqueNames
 from hwr.document.names import Name, Names, is_web_address
@@ -340,4 +341,4 @@ def _name(
             holder = home if source in shared or home == top else home.parent
             folder = "/".join(printable(part) for part in holder.relative_to(top).parts)
         wanted = dossier.document.id or slug(f"{folder} {dossier.document.title}"[-60:])
-        dossier.document = replace(dossier.document, id=ids.claim(wanted), folder=folder)
+        dossier.document = replace(dossier.document, id=ids.claim(safe_stem(wanted)), folder=folder)
