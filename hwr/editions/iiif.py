@@ -3,6 +3,7 @@
 import html
 import json
 import logging
+import re
 from collections.abc import Iterable, Sequence
 
 from hwr.document.blocks import with_region_text
@@ -25,6 +26,9 @@ log = logging.getLogger(__name__)
 
 _CONTEXT = {"@context": "http://iiif.io/api/presentation/3/context.json"}
 _TRIAL_URL = "http://localhost:8000/"
+_RIGHTS = re.compile(
+    r"https?://((?:creativecommons\.org/(?:licenses|publicdomain)|rightsstatements\.org/vocab)/\S+)"
+)
 
 
 def prepare(page: Page, folder: EditionFolder) -> Part:
@@ -49,7 +53,8 @@ def publish(edition: Edition, folder: EditionFolder) -> None:
         member |= _thumbnail(pages[0].part, base) | _date(document)
         members.append(member)
         canvases = [_canvas(page, base, folder) for page in pages]
-        _write(folder, name, member | _metadata(document, pages) | {"items": canvases})
+        described = _metadata(document, pages) | _terms(document)
+        _write(folder, name, member | described | {"items": canvases})
     collection = {
         "id": f"{base}collection.json",
         "type": "Collection",
@@ -127,6 +132,16 @@ def _metadata(document: Document, pages: Sequence[Published]) -> Json:
     checking = checking_in_words([page.part for page in pages])
     fields = [pair for pair in document.described if pair[0] != "Transcription"]
     return {"metadata": _pairs([*fields, ("Transcription", checking)])}
+
+
+def _terms(document: Document) -> Json:
+    """A viewer must show the attribution. `rights` can only be one of two bodies' addresses."""
+    terms: Json = {}
+    if attribution := document.fields.get("Attribution"):
+        terms["requiredStatement"] = _pairs([("Attribution", attribution)])[0]
+    if rights := _RIGHTS.fullmatch(document.fields.get("Rights", "")):
+        terms["rights"] = f"http://{rights[1]}"
+    return terms
 
 
 def _pairs(fields: Iterable[tuple[str, str]]) -> list[Json]:

@@ -78,7 +78,9 @@ def _document(manifest: Json) -> ListedDocument:
     fields = [(_words(p.get("label"), 1), _words(p.get("value"))) for p in _metadata(manifest)]
     fields.append(("Summary", _words(manifest.get("summary") or manifest.get("description"))))
     fields.append(("Attribution", _words(manifest.get("attribution"))))
-    fields.append(("Rights", _words(manifest.get("rights") or manifest.get("license"))))
+    rights = _words(manifest.get("rights") or manifest.get("license"))
+    if not any(rights.split("://")[-1] in text for name, text in fields if name == "Rights"):
+        fields.append(("Rights", rights))
     document = described(_words(manifest.get("label"), 1), fields, "Manifest")
     if "date" not in document.fields and (day := str(manifest.get("navDate") or "")[:10]):
         document = described(document.title, [*document.fields.items(), ("date", day)], "")

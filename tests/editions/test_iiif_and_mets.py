@@ -53,6 +53,33 @@ def test_order_labels_and_fields_come_back(exported, tmp_path, name, file):
     assert first.document.fields.items() >= given.fields.items()
 
 
+@pytest.mark.parametrize(
+    ("given", "stated"),
+    [
+        (
+            "https://creativecommons.org/licenses/by/4.0/",
+            "http://creativecommons.org/licenses/by/4.0/",
+        ),
+        ("Ask the archive", None),
+    ],
+)
+def test_iiif_states_the_terms_where_viewers_look(tmp_path, given, stated):
+    fields = {"Rights": given, "Attribution": "Town archive"}
+    write_page(tmp_path / "in/1.png", "text")
+    write_documents(tmp_path / "in", {"title": "a", "fields": fields, "pages": ["1.png"]})
+    hwr.export(tmp_path / "in", tmp_path / "out", format="iiif", base_url=BASE)
+    manifest = json.loads((path := tmp_path / "out/a/manifest.json").read_bytes())
+    assert manifest["requiredStatement"]["value"] == {"none": ["Town archive"]}
+    assert manifest.get("rights") == stated
+    assert read_collection(path).pages[0].filing.document.fields.items() >= fields.items()
+
+
+def test_a_document_s_folder_has_a_name_that_windows_allows(tmp_path):
+    write_page(tmp_path / "in/Aux/1.png", "text")
+    hwr.export(tmp_path / "in", tmp_path / "out", format="mets")
+    assert (tmp_path / "out/aux_/mets.xml").exists()
+
+
 def test_mets_has_the_repository_and_the_rights_where_catalogues_look(tmp_path):
     fields = {"shelfmark": "MS 1", "Repository": "Town archive", "Rights": "CC BY"}
     write_page(tmp_path / "in/1.png", "text")
