@@ -17,6 +17,16 @@ TEXT = "Dear Sir,\nyours of the 5th came"
         "[*Dear Sir,*] [stamp]\nyours [?] of [word crossed out] the [5th?] [inserted: came]",
         f"{TEXT}\n\n[Note: Much of this text is hard to read. The [?] marks show where.]",
         f"{TEXT}\n\n**Notes:**\n- The ink has faded.",
+        f"Sure! Here is the transcription: {TEXT}",
+        f"The letter reads as follows: {TEXT}",
+        f"It seems to be a letter.\n</think>\n{TEXT}",
+        f"---\nprimary_language: en\nis_table: False\n---\n{TEXT}",
+        f"<|ref|>text<|/ref|><|det|>[[10, 20, 300, 80]]<|/det|>\n{TEXT}<|im_end|>",
+        f"<img>A blue stamp</img><!-- faded -->\n<signature>{TEXT}</signature>",
+        '<?xml version="1.0"?><Page n="1"><Metadata>English</Metadata><Line>Dear Sir,</Line>'
+        "<Line><loc_12>yours of the 5th came<Gap/></Line></Page>",
+        '[{"bbox": [1, 2, 3, 4], "category": "Text", "text": "Dear Sir,\\nyours of the 5th came"}]',
+        "Line 1: $\\underline{\\text{Dear Sir}}$,\nLine 2: yours of the 5th came",
     ],
 )
 def test_what_is_no_text_is_taken_out(answer):
@@ -34,6 +44,7 @@ def test_a_refusal_is_no_text(answer):
         "I am sorry I cannot come\n1865. G.O. #6 &c &not\n- and 2 * 3 < 7",
         "Dear Sir\nHere is the text of my speech\nYours",
         "1742",
+        "I paid $5 <to> him & $6 to her",
         "\n".join(["do do do"] * 15),
     ],
 )
