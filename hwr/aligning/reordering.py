@@ -46,7 +46,7 @@ def in_transcript_order(
         if sum(name == other for other, _ in runs) > 1:
             name = names.claim(name) if name in parts else name
             region = replace(region, markup=replace(region.markup, name=name), text="")
-            corners = np.float32([point for line in run for point in line.polygon or ()])
+            corners = np.array([point for line in run for point in line.polygon or ()], "f")
             hull = tuple((x, y) for x, y in cv2.convexHull(corners)[:, 0].tolist())
             region = replace(region, polygon=hull)
         parts[name] = region

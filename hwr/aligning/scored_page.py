@@ -54,7 +54,7 @@ class ScoredPage:
         for cut in self.cut.lines:
             if at := gutter_in(cut, self.cut.lines):
                 spans = (0, at), (at, cut.pixels.shape[1])
-                parts = [part_of(cut, *span, self._ids.claim(cut.line.id)) for span in spans]
+                parts = [part_of(cut, a, b, self._ids.claim(cut.line.id)) for a, b in spans]
                 found[cut.line.id] = list(self._score(CutPage(self.cut.page, parts, self.cut.size)))
         return {id_: inks for id_, inks in found.items() if sum(bool(x.scored) for x in inks) == 2}
 

@@ -117,7 +117,8 @@ def scaled_image(style: LineStyle, line: Image.Image) -> Array:
     # A narrower line would leave some networks no frame.
     width = max(line.width * style.height // line.height, style.height // 2 - 2 * style.padding, 1)
     line = line.resize((width, style.height), Image.Resampling.LANCZOS)
-    planes = np.atleast_3d(ImageOps.expand(line, (style.padding, 0), "white")).transpose(2, 0, 1)
+    padded = np.asarray(ImageOps.expand(line, (style.padding, 0), "white"))
+    planes = np.atleast_3d(padded).transpose(2, 0, 1)
     return np.vstack(planes[::-1] if style.colours == "bgr" else planes)
 
 

@@ -153,12 +153,11 @@ class CtcEmissions:
         classes = np.full(self.label_count, "", "U3")
         for text, labels in self.codec.items():
             classes[labels[0]] = unicodedata.bidirectional(text[0]) * (len(labels) == 1)
+        unit, first, tail = np.array([(u, own[0], tails[own[1:]]) for u, own in spellings]).T
+        label, rest = np.array([(own[0] if own else 0, tails[own[1:]]) for own in tails]).T
+        is_leftward = np.isin(classes, ("R", "AL"))
         return _Tables(
-            *np.array([(unit, labels[0], tails[labels[1:]]) for unit, labels in spellings]).T,
-            *np.array([(tail[0] if tail else 0, tails[tail[1:]]) for tail in tails]).T,
-            classes == "NSM",
-            np.isin(classes, ("R", "AL")),
-            classes == "L",
+            unit, first, tail, label, rest, classes == "NSM", is_leftward, classes == "L"
         )
 
 
