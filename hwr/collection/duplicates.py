@@ -1,7 +1,6 @@
 """Folders that hold one page several times. Each page should count once."""
 
 import logging
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from hwr.collection.checksum import has_checksum
 from hwr.document.page import Page
-from hwr.support.files import size_and_time
+from hwr.support.files import path_resolver, size_and_time
 
 if TYPE_CHECKING:
     from hwr.formats.xml.assembling import LayoutFile
@@ -35,13 +34,14 @@ def repeated_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]) 
     """Tools export a page as both PAGE and ALTO. Keep PAGE, which has the finer outlines, unless
     the other says that a person has worked on it, or this is a mere reading of ours. Work in the
     workbench's own file counts before a copy of it."""
+    real = path_resolver()
     versions: dict[tuple[str, str], list[Path]] = {}
     for page in pages:
         if page.layout:
             # Without an image, page/ and alto/ are known by the folder that holds both.
             in_export = page.layout.parent.name.lower() in ("page", "alto")
             owner = page.image or (page.layout.parent.parent if in_export else page.layout)
-            versions.setdefault((os.path.realpath(owner), page.layout.stem), []).append(page.layout)
+            versions.setdefault((real(owner), page.layout.stem), []).append(page.layout)
     repeated = set()
     for paths in (paths for paths in versions.values() if len(paths) > 1):
         paths.sort(
@@ -61,10 +61,11 @@ def repeated_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]) 
 def superseded_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]) -> set[Path]:
     """hwr never overwrites another program's file, so its own may lie beside that as `NAME-2.xml`.
     Of the two, ours counts if a person has worked on it, and the other otherwise."""
+    real = path_resolver()
     by_scan: dict[tuple[str, int], list[Page]] = {}
     for page in pages:
         if page.layout and page.image:
-            by_scan.setdefault((os.path.realpath(page.image), page.image_index), []).append(page)
+            by_scan.setdefault((real(page.image), page.image_index), []).append(page)
     superseded = set()
     for rivals in (group for group in by_scan.values() if len(group) > 1):
         scan, paths = rivals[0].images[0], [page.layout for page in rivals if page.layout]
@@ -119,9 +120,10 @@ def earlier_stages(mets: Path, pages: Sequence[Page]) -> set[Path]:
 
 
 def warn_of_shared_images(pages: Sequence[Page]) -> None:
+    real = path_resolver()
     owners: dict[tuple[str, int], Page] = {}
     for page in (page for page in pages if page.layout and page.image):
-        first = owners.setdefault((os.path.realpath(page.image or ""), page.image_index), page)
+        first = owners.setdefault((real(page.images[0]), page.image_index), page)
         if first is not page:
             advice = "if they are versions of one page, name only one's folder"
             log.warning(

@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,7 +25,7 @@ from hwr.formats.listing import is_mets
 from hwr.formats.manifest import Row, read_manifest
 from hwr.imaging.loading import page_indexes
 from hwr.support.errors import InputError
-from hwr.support.files import Paths, listed, read_text
+from hwr.support.files import Paths, listed, path_resolver, read_text
 
 if TYPE_CHECKING:
     from hwr.formats.xml.assembling import LayoutFile
@@ -96,7 +96,8 @@ class _Reader:
     ) -> None:
         self._need_images, self._with_content, self._ignored = need_images, with_content, ignored
         self._manifests: list[Path] = []
-        self._folders = Folders()
+        self._folders, self._real = Folders(), path_resolver()
+        self._real_folder = cache(os.path.realpath)
         self._pairing = Pairing(self._folders, inputs)
         self._corrections = Corrections()
         self._problems: list[str] = []
@@ -152,17 +153,25 @@ class _Reader:
             picture
             for index, page in enumerate(self._pages if self._loose else ())
             if index not in self._loose
-            for picture in _pictures(page)
+            for picture in self._pictures(page)
         }
         ids = UniqueNames()
         pages = [
             replace(page, id=ids.claim(page.id))
             for index, page in enumerate(self._pages)
-            if index not in self._loose or claimed.isdisjoint(_pictures(page))
+            if index not in self._loose or claimed.isdisjoint(self._pictures(page))
         ]
         return Collection(
             self._corrections.without_outdated(pages), self._problems, self._manifests
         )
+
+    def _place(self, path: Path) -> str:
+        """Two links to one file are two inputs; two routes to one link are not."""
+        folder, name = os.path.split(path)
+        return os.path.join(self._real_folder(folder), name)  # noqa: PTH118
+
+    def _pictures(self, page: Page) -> list[tuple[str, int]]:
+        return [(self._real(image), page.image_index) for image in page.images]
 
     def _add_listed_page(self, scan: Path | None, layouts: list[Path]) -> None:
         """Of the layouts, one that a person has worked on here counts, or else the first."""
@@ -200,7 +209,7 @@ class _Reader:
             name = str(path if folder is shown else shown / path.relative_to(folder))
             is_listing = suffix in (".xml", ".tsv", ".csv", *MAY_HOLD_SCANS) or is_corrections(path)
             if is_image(path) or _is_transcript(path) or is_listing:
-                is_repeat = is_repeat or _place(path) in self._seen
+                is_repeat = is_repeat or self._place(path) in self._seen
                 read = self._read_once(path, name, named=False)
                 is_scanned = (is_image(path) or suffix == ".xml") and not any(
                     p.lines and not p.layout for p in read
@@ -244,7 +253,7 @@ class _Reader:
         self, path: Path, name: str, *, named: bool, scan: Path | None = None
     ) -> list[Page]:
         """`scan` is the one that a METS file gives a layout."""
-        place = _place(path)
+        place = self._place(path)
         if place in self._seen:
             return []
         self._seen.add(place)
@@ -363,21 +372,12 @@ class _Reader:
         return name if image is None or first == image else str(image)
 
 
-def _place(path: Path) -> str:
-    """Two links to one file are two inputs; two routes to one link are not."""
-    return os.path.join(os.path.realpath(path.parent), path.name)  # noqa: PTH118
-
-
 def _is_transcript(path: Path) -> bool:
     return path.name.lower().endswith(TRANSCRIPT_SUFFIX)
 
 
 def _transcript(path: Path) -> str:
     return read_text(path, _MAX_TRANSCRIPT_BYTES).strip()
-
-
-def _pictures(page: Page) -> list[tuple[str, int]]:
-    return [(os.path.realpath(image), page.image_index) for image in page.images]
 
 
 def _grouped(lines: list[tuple[str, Line]], manifest: Path | None) -> Iterator[Page]:

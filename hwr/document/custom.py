@@ -48,7 +48,10 @@ def strictly_escaped(custom: str) -> str:
 
 
 def values_of(custom: str, name: str) -> dict[str, str]:
-    return next((group.values for group in named(custom, name)), {})
+    for _, group in _parsed(custom) if name in custom else ():
+        if group.name == name:
+            return dict(group.values)
+    return {}
 
 
 def without(custom: str, unwanted: Iterable[Group]) -> str:
@@ -57,7 +60,8 @@ def without(custom: str, unwanted: Iterable[Group]) -> str:
     if not unwanted:
         return custom
     for match, group in reversed(_parsed(custom)):
-        custom = custom[: match.start()] + custom[match.end() :] if group in unwanted else custom
+        if group in unwanted:
+            custom = custom[: match.start()] + custom[match.end() :]
     return " ".join(custom.split())
 
 

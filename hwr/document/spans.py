@@ -72,6 +72,8 @@ def moved(spans: Iterable[Span], old: str, new: str) -> list[Span]:
 
 
 def _groups(line: Line) -> list[Group]:
+    if "offset" not in line.markup.custom:
+        return []
     return [g for g in custom.groups(line.markup.custom) if _is_count(g.values.get("offset", ""))]
 
 

@@ -108,11 +108,14 @@ def page_indexes(path: Path) -> list[int]:
         from hwr.imaging import pdf
 
         indexes = list(range(min(pdf.count_pages(path), MAX_PAGES + 1)))
-    elif _head(path).startswith((b"II", b"MM")) or path.suffix.lower() in (".tif", ".tiff"):
+    elif (head := _head(path)).startswith((b"II", b"MM")) or path.suffix.lower() in (
+        ".tif",
+        ".tiff",
+    ):
         with _reading(path):
             stat = path.stat()
         indexes = list(_tiff_pages(path, stat.st_ino, stat.st_size, stat.st_mtime_ns))
-    elif _head(path).startswith((b"GIF", b"RIFF", b"\x89PNG")) or _is_heif(_head(path)):
+    elif head.startswith((b"GIF", b"RIFF", b"\x89PNG")) or _is_heif(head):
         indexes = [0]
         with suppress(InputError), _open(path) as image:  # Damage is reported when it is read.
             indexes = list(range(min(getattr(image, "n_frames", 1), MAX_PAGES + 1)))

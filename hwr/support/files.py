@@ -8,6 +8,7 @@ import uuid
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -32,6 +33,8 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
             # A pipe has no size.
             most = min(limit, max(_ALWAYS_UNPACKED_BYTES, _MAX_EXPANSION * size or limit))
             stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            if stream is file and 0 < size <= limit:  # Asking for `most` would allocate as much.
+                return file.read()
             if size <= limit and len(content := stream.read(most + 1)) <= most:
                 return content
     except (OSError, EOFError, zlib.error) as error:
@@ -165,6 +168,19 @@ def sampled_digest(path: Path) -> str:
             return hashlib.sha256(b"%d" % size + start + stream.read(1 << 16)).hexdigest()[:16]
     except OSError:
         return ""
+
+
+def path_resolver() -> Callable[[Path], str]:
+    """Gives real paths, and follows the way to each folder only once. Folders must not move."""
+    folders = cache(os.path.realpath)
+
+    def resolved(path: Path) -> str:
+        folder, name = os.path.split(path)
+        if name in ("", ".", "..") or os.path.islink(path):  # noqa: PTH114
+            return os.path.normcase(os.path.realpath(path))
+        return os.path.normcase(os.path.join(folders(folder), name))  # noqa: PTH118
+
+    return resolved
 
 
 def size_and_time(path: Path) -> tuple[int, int] | None:

@@ -14,6 +14,8 @@ _FURTHER_TYPE = "furtherType"
 
 def labels_in(stated: str, type_: str) -> list[str]:
     """The types of a zone that has this `custom` and this `type` attribute."""
+    if not type_ and "structure" not in stated and _FURTHER_TYPE not in stated:
+        return []
     first = custom.values_of(stated, "structure").get("type") or type_
     further = (group.values.get("label") for group in custom.named(stated, _FURTHER_TYPE))
     return list(filter(None, (first, *further)))

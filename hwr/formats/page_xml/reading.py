@@ -101,7 +101,8 @@ def _by_index(elements: Iterable[Element]) -> list[Element]:
         value = xml.number(element.get("index"))
         return float("inf") if value is None else value
 
-    return sorted(elements, key=index)
+    listed = list(elements)
+    return sorted(listed, key=index) if len(listed) > 1 else listed
 
 
 def _regions(parent: Element, ids: UniqueNames, lines: list[Line]) -> tuple[Region, ...]:
@@ -141,21 +142,24 @@ def _cell(element: Element) -> dict[str, int]:
 
 def _line(element: Element, region: str, ids: UniqueNames, usual: str, styles: list[str]) -> Line:
     """`usual` and `styles` are the language and styles of its region."""
-    markup, text, parts = _markup(element, ids, "line"), _text(element), element.findall("Word")
+    markup, text = _markup(element, ids, "line"), _text(element)
+    parts = list(element.iterchildren("Word"))
     words = tuple(_word(part, _markup(part, ids, f"{markup.name}_word")) for part in parts)
     spelled = " ".join(word.text for word in words if word.text)
     code = custom.values_of(element.get("custom", ""), LANGUAGE_GROUP).get("code")
     language = language_code(element.get("primaryLanguage") or code or usual)
     if language in LANGUAGE_NAMES:  # The transcription has it.
         kept = {k: v for k, v in markup.attributes.items() if k != "primaryLanguage"}
-        markup = replace(markup, attributes=kept)
+        markup = Markup(markup.name, markup.tags, kept)
     line = Line(
         markup.name,
-        polygon=_points(element.find("Coords")),
-        baseline=_points(element.find("Baseline")),
+        polygon=_points(_child(element, "Coords")),
+        baseline=_points(_child(element, "Baseline")),
         doubtful=custom.values_of(element.get("custom", ""), DOUBTFUL).get("value") == "true",
         region=region,
-        transcription=replace(text, text=text.text or spelled, words=words, language=language),
+        transcription=Transcription(
+            text.text or spelled, words, text.confidence, nbest=text.nbest, language=language
+        ),
         markup=markup,
     )
     has_styles = next(element.iter("TextStyle"), None) is not None

@@ -16,6 +16,7 @@ MAX_XML_BYTES = 64 << 20
 SAFE_PARSING = {"resolve_entities": False, "load_dtd": False, "no_network": True}
 
 _PAGE_START = re.compile(rb"""<Page(\s+[\w:]+=("[^"]*"|'[^']*'))*\s*>""")
+_TEXT = re.compile(rb"\s*<TextEquiv[^<>]*>\s*(<PlainText/>\s*)?<Unicode>\s*[^\s<]")
 _LARGEST = 1e9
 _SEPARATORS = str.maketrans(",;()", "    ")
 
@@ -26,10 +27,11 @@ def parse(
     """Return the root, without namespaces, so that every version of a format reads alike.
 
     `xml` stands in for the file's bytes. Without `with_shapes`, PAGE's outlines are dropped, and
-    so are its words if they say nothing that their lines do not.
+    so are words if they say nothing that their lines do not.
     """
     parser = etree.XMLParser(**SAFE_PARSING, remove_comments=True, remove_pis=True)
     xml = (xml or read_bytes(path, MAX_XML_BYTES)).lstrip()
+    xml = xml if with_shapes else _without_words(xml)
     try:
         root = etree.fromstring(xml if with_content else _without_page_content(xml), parser)
     except etree.XMLSyntaxError as error:
@@ -40,8 +42,7 @@ def parse(
     for page in () if with_content else list(root.iter("{*}Page")):
         del page[:]
     if not with_shapes:
-        words = [] if _have_words_more(root) else ["{*}Word"]
-        etree.strip_elements(root, "{*}Coords", "{*}Baseline", *words)
+        etree.strip_elements(root, "{*}Coords", "{*}Baseline")
     for element in root.iter(etree.Element):
         element.tag = element.tag.rpartition("}")[2]
     return root
@@ -56,14 +57,22 @@ def _without_page_content(xml: bytes) -> bytes:
     return xml[: start.end()] + xml[end:]
 
 
-def _have_words_more(root: Element) -> bool:
-    """Whether any has a tag or a style, or stands in a line that lacks a text of its own."""
-    query = (
-        "boolean(//p:TextLine[p:Word][not(normalize-space(p:TextEquiv))]"
-        " | //p:Word[p:TextStyle or contains(@custom, 'offset')])"
-    )
-    namespace = etree.QName(root).namespace
-    return not namespace or bool(root.xpath(query, namespaces={"p": namespace}))
+def _without_words(xml: bytes) -> bytes:
+    """Cut out the words of each line that has its own text, unless one has a tag or a style."""
+    if b"<!" in xml:  # A comment or CDATA may hold anything.
+        return xml
+    lines = xml.split(b"</TextLine>")
+    for place, line in enumerate(lines[:-1]):
+        start, end = max(line.find(b"<Word "), 0), line.rfind(b"</Word>") + len(b"</Word>")
+        words = line[start:end]
+        if (
+            start
+            and _TEXT.match(line, end)
+            and b"TextStyle" not in words
+            and b"offset" not in words
+        ):
+            lines[place] = line[:start] + line[end:]
+    return b"</TextLine>".join(lines)
 
 
 def number(text: str | None) -> float | None:
