@@ -78,7 +78,7 @@ class Describer:
                     raise InputError(
                         f"{len(pages)} documents or scans are called {named}; add the folder"
                         if pages
-                        else f"no document, folder or scan is called {named}"
+                        else f"no document, folder, scan or page is called {named}"
                     )
                 if pages[0] in done:
                     raise InputError(f"describes the same document as row {done[pages[0]]}")
@@ -144,21 +144,25 @@ class Describer:
         return new
 
     def _places(self) -> dict[str, list[str]]:
-        """The pages at which a document of each name begins. Documents go before scans."""
+        """The pages at which a document of each name begins. Documents go before scans, and those
+        before pages' labels."""
         documents: dict[str, list[str]] = {}
         scans: dict[str, list[str]] = {}
+        labels: dict[str, list[str]] = {}
         for dossier in self._dossiers:
             first = replace(dossier.pages[0], filing=Filing(dossier.document))
             for name in names_of(first):
                 documents.setdefault(name, []).append(first.id)
             for page in dossier.pages:
+                if page.filing.label:
+                    labels.setdefault(folded(page.filing.label), []).append(page.id)
                 if (file := file_of(page)) and not page.image_index:
                     file = file.absolute()
                     for name in _tails(file) | _tails(file.with_suffix("")):
                         scans.setdefault(name, []).append(page.id)
             for name in _tails(home.absolute().parent) if (home := file_of(first)) else ():
                 scans.setdefault(name, []).append(first.id)
-        return scans | documents
+        return labels | scans | documents
 
 
 def _tails(path: Path) -> set[str]:

@@ -13,7 +13,7 @@ from hwr.support.text import normalize
 
 KEYS = (
     "document", "folder", "file", "filename", "file name", "first page", "scan", "image", "path",
-    "id", "dossier", "fichier",
+    "id", "dossier", "fichier", "ordner", "datei", "dokument",
 )  # fmt: skip
 """Headings of a column that only says which document a row is about."""
 

@@ -133,7 +133,18 @@ def test_a_spreadsheet_divides_and_describes(box):
     documents = [(d.document.title, d.document.fields, len(d.pages)) for d in arrangement.dossiers]
     assert documents == [("One", {"author": "Ann", "date": "1851"}, 2), ("Two", {}, 2)]
     assert count == 2 and "row 6: the date 3/5/1851 has two meanings" in problems[0]
-    assert problems[1] == "sheet: row 7: no document, folder or scan is called x"
+    assert problems[1] == "sheet: row 7: no document, folder, scan or page is called x"
+
+
+def test_a_row_may_name_a_page_by_its_label(tmp_path):
+    folder = write_letters(tmp_path / "in")
+    hwr.export(
+        folder,
+        tmp_path / "a.txt",
+        headings=True,
+        fields=write(tmp_path / "a.csv", "document,title\n1R,Begun"),
+    )
+    assert "=== Begun | Page 1r" in (tmp_path / "a.txt").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
