@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from rapidfuzz.distance import Levenshtein
+
 from hwr.aligning.boxing import lacks_boxes, spread_words
 from hwr.document.names import Name
 from hwr.document.page import Line
@@ -34,14 +36,13 @@ def occurrences(name: Name, search: Search, store: Store) -> Iterator[Occurrence
     """The likeliest first. Words that point to an entry already are left out."""
     spellings = _spellings(name)
     found = [
-        (len(words), *pair)
-        for words in spellings
+        (spelling, *pair)
+        for words, spelling in spellings.items()
         for pair in search.find(" ".join(f"{word}~" for word in words), _HITS_A_SPELLING)
     ]
-    # A whole name goes before its surname alone, unless it is far less likely.
-    found.sort(key=lambda row: -row[2].probability * (1 if row[0] > 1 else 0.1))
+    found.sort(key=lambda row: -_weight(row[0], row[2]))
     taken: dict[tuple[str, str], list[tuple[int, int]]] = {}
-    for _, entry, hit in found:
+    for spelling, entry, hit in found:
         first = hit.parts[0]
         tagged = [(a, b) for _, line, a, b, _ in entry.summary.mentions if line == first.line]
         spans = taken.setdefault((entry.id, first.line), tagged)
@@ -50,6 +51,8 @@ def occurrences(name: Name, search: Search, store: Store) -> Iterator[Occurrence
         with suppress(InputError):
             page = store.load(entry)
             line, last = (line_named(page, part.line) for part in (first, hit.parts[-1]))
+            if line.is_by_person and _is_other_word(hit.text, spelling):
+                continue
             (start, stop), end = _place(line, first), _place(last, hit.parts[-1])[1]
             stop = stop if last is line else len(line.text or "")
             if start == stop or _overlaps((start, stop), spans):
@@ -57,9 +60,34 @@ def occurrences(name: Name, search: Search, store: Store) -> Iterator[Occurrence
             spans.append((start, stop))
             taken.setdefault((entry.id, last.name), []).append((start if last is line else 0, end))
             text = (line.text or "")[start:stop]
-            is_misread = last is line and not line.is_by_person and _terms(text) != _terms(hit.text)
-            reading = spellings.get(_terms(hit.text), hit.text) if is_misread else ""
+            is_open = last is line and not line.is_by_person and _terms(text) not in spellings
+            reading = _reading(text, hit.text, spelling) if is_open else ""
             yield Occurrence(entry, hit, Passage(line.name, start, end, last.name), text, reading)
+
+
+def _weight(spelling: str, hit: Hit) -> float:
+    """A whole name goes before its surname alone, and both before a word that is merely alike,
+    unless they are far less likely."""
+    share = 0.01 if _is_other_word(hit.text, spelling) else 1 if _terms(spelling)[1:] else 0.1
+    return hit.probability * share
+
+
+def _is_other_word(text: str, spelling: str) -> bool:
+    """As "loss" is to "Ross": it has other letters, and lacks the name's capital."""
+    return _terms(text) != _terms(spelling) and text[:1].islower() and spelling[:1].isupper()
+
+
+def _reading(text: str, seen: str, spelling: str) -> str:
+    """What takes the place of a model's `text`, or nothing. Writers spell a name in their own ways,
+    so a reading that is one letter off is kept as it is."""
+
+    def is_near(words: str) -> bool:
+        edits = Levenshtein.distance(*(" ".join(_terms(each)) for each in (words, spelling)))
+        return edits == 1 and not _is_other_word(words, spelling)
+
+    if _terms(seen) == _terms(spelling):
+        return spelling
+    return "" if is_near(text) else seen if is_near(seen) else spelling
 
 
 def _spellings(name: Name) -> dict[tuple[str, ...], str]:

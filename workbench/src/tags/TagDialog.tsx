@@ -73,8 +73,8 @@ function TagDialog({ tagger, target, line }: { tagger: Tagger; target: Target; l
           ? await ask(api.POST("/api/v1/names", { body: { kind: chosen, name: entry } }))
           : entry;
       if (!(await save(chosen, { ref: name.id }))) return;
-      // A model's misreading is no spelling of the name.
-      if (line.checked && !isSpelling(name, words)) {
+      // A model's misreading is no spelling of the name, and neither is "Father" or "he".
+      if (line.checked && !isSpelling(name, words) && resembles(name, words)) {
         const body = { variants: [...name.variants, words.replace(/(?<=\p{L}{4})\.$/u, "")] };
         await ask(api.PATCH("/api/v1/names/{id}", { params: { path: { id: name.id } }, body }));
       }
@@ -198,6 +198,11 @@ function ValueForm({ label, example, initial, onSave }: ValueProps) {
 const sorted = (text: string) => wordsOf(text).sort().join();
 const isSpelling = (name: ListedName, text: string) =>
   [name.name, ...name.variants].some((spelling) => sorted(spelling) === sorted(text));
+
+const resembles = (name: ListedName, text: string) =>
+  wordsOf(name.name).some((own) =>
+    wordsOf(text).some((word) => word.slice(0, 3) === own.slice(0, 3)),
+  );
 
 type EntryProps = {
   entries?: ListedName[];
