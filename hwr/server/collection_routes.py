@@ -69,12 +69,13 @@ def list_pages(
     offset: Offset = 0,
     limit: Limit = 60,
 ) -> schema.Pages:
-    """`name` is any part of a page's name. By confidence, the least sure come first."""
+    """`name` is any part of a page's name or heading. By confidence, the least sure come first."""
     entries = workspace.documents.ordered()
     if status:
         entries = [entry for entry in entries if entry.summary.status == status]
     if name:
-        entries = [entry for entry in entries if folded(name) in folded(entry.name)]
+        heading = workspace.documents.heading
+        entries = [e for e in entries if folded(name) in folded(f"{e.name}\n{heading(e)}")]
     if order == "confidence":
         entries.sort(key=lambda e: 2 if e.summary.confidence is None else e.summary.confidence)
     return schema.Pages(

@@ -60,6 +60,7 @@ class Documents:
         self._scans: dict[str, str] = {}
         self._moves = 0
         self._others: tuple[int, list[str]] = (-1, [])
+        self._headed: tuple[int, dict[str, tuple[int, Dossier]]] = (-1, {})
         catalogue.entries.listeners.append(self._notice)
 
     @property
@@ -102,7 +103,10 @@ class Documents:
         return by_id.get("".join(before)), by_id.get("".join(after))
 
     def heading(self, entry: Entry) -> str:
-        if not self._states(_LISTINGS) or entry.id not in (places := self._current().places):
+        """A list asks for each of its pages, so the files are looked at once a revision."""
+        if self._headed[0] != (revision := self._catalogue.revision):
+            self._headed = revision, self._current().places if self._states(_LISTINGS) else {}
+        if entry.id not in (places := self._headed[1]):
             return ""
         place, dossier = places[entry.id]
         index = place - places[dossier.pages[0].id][0]

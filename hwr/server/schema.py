@@ -142,6 +142,8 @@ class Table(Body):
 class PageSummary(Body):
     id: str
     name: str
+    heading: str
+    """Its document's title and its place there, once that document has been described."""
     status: Status
     confidence: float | None
     """The mean over the lines that no person has checked."""
@@ -169,8 +171,6 @@ class Page(PageSummary):
     file: str
     """Its scan's path in the folder."""
     pages_in_file: int
-    heading: str
-    """Its document's title and its place there, once any document has been described."""
     tables: list[Table]
     misfit: str
     """Why its form does not fit it, if so."""

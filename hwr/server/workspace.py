@@ -134,6 +134,7 @@ class Workspace:
         return schema.PageSummary(
             id=entry.id,
             name=entry.name,
+            heading=self.documents.heading(entry),
             problem=remark.text if remark else "",
             waiting=entry.id in self.worker.unread or entry.id in self.worker.unfitted,
             scan=f"{zlib.crc32(entry.digest.encode()):x}",
@@ -155,7 +156,6 @@ class Workspace:
             previous=previous.id if previous else None,
             next=following.id if following else None,
             file=printable(entry.scan).removeprefix("./"),
-            heading=self.documents.heading(entry),
             pages_in_file=len(self.catalogue.on_scan(entry.scan)),
         )
 

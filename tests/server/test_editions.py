@@ -51,9 +51,12 @@ def test_pages_follow_their_documents_also_after_a_change_is_undone(client, fold
     assert list(ids) == ["box/2", "box/1", "diary/1"]
     headings = [client.get(f"pages/{id_}").json()["heading"] for id_ in ids.values()]
     assert headings == ["To Ross <&>, Page 1r", "To Ross <&>, Page 2", ""]
+    [listed] = client.get("pages", params={"name": "page 1r"}).json()["pages"]
+    assert listed["heading"] == headings[0]
     step = change(client, op="move", page=ids["diary/1"], beside=ids["box/2"], is_after=True).json()
     assert titles(client) == [("To Ross <&>", 3)]
     assert client.get(f"pages/{ids['box/2']}").json()["next"] == ids["diary/1"]
+    assert client.get(f"pages/{ids['box/1']}").json()["heading"] == "To Ross <&>, Page 3"
     assert read_collection(folder).pages[1].image.parent.name == "diary"
     assert client.delete(f"documents/changes/{step['step']}").status_code == 204
     assert titles(client) == [("To Ross <&>", 2), ("diary", 1)]
@@ -127,8 +130,11 @@ def test_a_name_across_two_lines_counts_once(client):
     assert [n["mentions"] for n in client.get("names").json() if n["id"] == name] == [1]
 
 
-@pytest.mark.parametrize(("surname", "written"), [("Ross", "Ross"), ("Rossi", "Rosso")])
-def test_a_misread_name_is_offered_with_its_correction(folder, surname, written):
+@pytest.mark.parametrize(
+    ("surname", "written", "reading"),
+    [("Ross", "Ross", "Ross"), ("Rossi", "Rosso", "Rosso"), ("Douglass", "glass", "Douglass")],
+)
+def test_a_misread_name_is_offered_with_its_correction(folder, surname, written, reading):
     write_letters(folder)
     write_page(folder / "z.png", ("for Hope, again", read_by_model("for Hope, again")))
     workspace = Workspace(folder)
@@ -141,7 +147,19 @@ def test_a_misread_name_is_offered_with_its_correction(folder, surname, written)
     )
     name = replace(workspace.documents.names()["ross"], name=f"{surname}, John", variants=())
     [found] = occurrences(name, workspace.search, workspace.store)
-    assert (found.passage, found.text, found.reading) == (("l0", 4, 8, "l0"), "Hope", written)
+    assert (found.passage, found.text, found.reading) == (("l0", 4, 8, "l0"), "Hope", reading)
+
+
+def test_a_word_that_a_person_wrote_is_not_offered_for_being_like_a_name(client):
+    def offered(name):
+        id_ = client.post("names", json={"kind": "place", "name": name}).json()["id"]
+        return client.get(f"names/{id_}/occurrences").json()["occurrences"]
+
+    until(lambda: client.get("hits", params={"query": "never"}).json()["hits"])
+    assert [[place["text"] for place in offered(name)] for name in ("Nevers", "Royale")] == [
+        [],
+        ["Royal"],
+    ]
 
 
 def test_the_website_comes_as_a_zip_of_the_chosen_documents(client):

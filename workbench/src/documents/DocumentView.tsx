@@ -1,6 +1,6 @@
 /** One document: its description, and its pages in order. */
 import { ArrowLeft, ArrowRight, Combine, Scissors } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { imageUrl, type Schema } from "../api";
 import { Name, Tool } from "../controls";
 import { go, href } from "../routes";
@@ -27,13 +27,33 @@ const FIELDS: Record<string, string> = {
 };
 const LISTS: Record<string, string> = { author: "person", recipient: "person", place: "place" };
 
+/** The first page of the document that was just begun, whose title is to be typed next. */
+let begun = "";
+/** The page that an arrow has just moved. A new first page makes the view anew, so it is kept here. */
+let stepped: { page: string; isAfter: boolean } | null = null;
+
 export function DocumentView({ document, before, after, all }: Props) {
   const { id, pages } = document;
   const dragged = useRef("");
   const move = (page: string, beside: string | undefined, is_after: boolean) =>
     beside && changeDocuments({ op: "move", page, beside, is_after });
-  const divide = async (page: string) =>
-    (await changeDocuments({ op: "start", page })) && go(`documents/${page}`);
+  const divide = async (page: string) => {
+    begun = page;
+    if (await changeDocuments({ op: "start", page })) go(`documents/${page}`);
+  };
+  const step = (page: string, beside: string | undefined, isAfter: boolean) => {
+    stepped = { page, isAfter };
+    move(page, beside, isAfter);
+  };
+  // Moving an element takes the keyboard from it.
+  const list = useRef<HTMLOListElement>(null);
+  useEffect(() => {
+    const item = list.current?.children[pages.findIndex((page) => page.id === stepped?.page)];
+    const arrows = item?.querySelectorAll<HTMLElement>(".row button:enabled") ?? [];
+    if (window.document.activeElement === window.document.body)
+      arrows[stepped?.isAfter ? arrows.length - 1 : 0]?.focus({ preventScroll: true });
+    stepped = null;
+  }, [pages.map((page) => page.id).join()]);
   return (
     <>
       <h1 class="unseen">{document.title}</h1>
@@ -51,7 +71,7 @@ export function DocumentView({ document, before, after, all }: Props) {
         )}
         {after && <a href={href(`documents/${after.id}`)}>Next document</a>}
       </div>
-      <ol class="sheets">
+      <ol class="sheets" ref={list}>
         {pages.map((page, index) => (
           <li
             key={page.id}
@@ -87,13 +107,13 @@ export function DocumentView({ document, before, after, all }: Props) {
                 icon={ArrowLeft}
                 label={`Move page ${index + 1} earlier`}
                 disabled={!index}
-                onClick={() => move(page.id, pages[index - 1]?.id, false)}
+                onClick={() => step(page.id, pages[index - 1]?.id, false)}
               />
               <Tool
                 icon={ArrowRight}
                 label={`Move page ${index + 1} later`}
                 disabled={index === pages.length - 1}
-                onClick={() => move(page.id, pages[index + 1]?.id, true)}
+                onClick={() => step(page.id, pages[index + 1]?.id, true)}
               />
             </div>
             {index > 0 && (
@@ -117,8 +137,23 @@ function Description({ document, all }: Pick<Props, "document" | "all">) {
     FIELDS[name] ?? name,
   ]);
   const labels: Record<string, string> = { ...FIELDS, ...Object.fromEntries(own) };
-  const save = (name: string) => (value: string) =>
-    changeDocuments({ op: "describe", page: document.id, fields: { [name]: value } });
+  const card = useRef<HTMLDivElement>(null);
+  const [refused, setRefused] = useState<Record<string, string>>({});
+  const save = (name: string) => (value: string) => {
+    const show = (refusal: string) => {
+      setRefused((others) => ({ ...others, [name]: refusal }));
+      return Boolean(card.current && name in labels);
+    };
+    show("");
+    return changeDocuments({ op: "describe", page: document.id, fields: { [name]: value } }, show);
+  };
+  // The field has its value by now, since a child's effects come first.
+  useEffect(() => {
+    if (begun !== document.id) return;
+    begun = "";
+    card.current?.querySelector("input")?.focus();
+    card.current?.querySelector("input")?.select();
+  }, []);
   const known = (kind: string) => {
     const fields = Object.keys(LISTS).filter((name) => LISTS[name] === kind);
     const listed = names.filter((name) => name.kind === kind).map(({ name }) => name);
@@ -134,7 +169,7 @@ function Description({ document, all }: Pick<Props, "document" | "all">) {
     setTimeout(() => form.previousElementSibling?.querySelector("input")?.focus());
   };
   return (
-    <div class="card description">
+    <div class="card description" ref={card}>
       <label class="field title">
         Title
         <SavedField value={document.title} onSave={save("title")} />
@@ -145,10 +180,16 @@ function Description({ document, all }: Pick<Props, "document" | "all">) {
           <SavedField
             value={document.fields[name] ?? ""}
             onSave={save(name)}
+            aria-invalid={Boolean(refused[name])}
             list={LISTS[name] && `known-${LISTS[name]}`}
             placeholder={name === "date" ? "3 May 1851, c. 1851 or 1850/1855" : undefined}
           />
-          {name === "date" && document.fields.date && (
+          {refused[name] && (
+            <small class="problem" role="alert">
+              Not saved: {refused[name]}
+            </small>
+          )}
+          {name === "date" && document.fields.date && !refused.date && (
             <small class="quiet">
               {document.dating
                 ? `Taken as ${document.dating}`

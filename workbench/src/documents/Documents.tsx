@@ -152,8 +152,9 @@ function Whole({ collection: { title, about, documents } }: { collection: Schema
         <h2>From a spreadsheet</h2>
         <p>
           Give it a row for each document. A column <code>document</code> names its folder, its
-          title or its first scan; at a scan, a new document begins. The other columns may be title,
-          shelfmark, date, author, recipient, place, language, and any of your own.
+          title, or its first page by scan or label; at such a page, a new document begins. The
+          other columns may be title, shelfmark, date, author, recipient, place, language, and any
+          of your own.
         </p>
         <label class="button">
           <Sheet size={16} aria-hidden />

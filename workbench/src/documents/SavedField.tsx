@@ -5,6 +5,7 @@ type Props = {
   onSave: (value: string) => unknown;
   rows?: number;
   "aria-label"?: string;
+  "aria-invalid"?: boolean;
   placeholder?: string;
   list?: string;
 };

@@ -23,8 +23,16 @@ export function inTurn(work: () => Promise<string | undefined>): Promise<boolean
   return queue;
 }
 
-export const changeDocuments = (change: Change) =>
-  inTurn(async () => (await ask(api.POST("/api/v1/documents/changes", { body: { change } }))).step);
+/** A refusal becomes a notice, unless `show` returns true. */
+export const changeDocuments = (change: Change, show?: (refusal: string) => boolean) =>
+  inTurn(async () => {
+    try {
+      return (await ask(api.POST("/api/v1/documents/changes", { body: { change } }))).step;
+    } catch (error) {
+      if (!show?.((error as Error).message)) throw error;
+      return undefined;
+    }
+  });
 
 export const canUndo = (file: "documents" | "names") => stepsOf(file).length > 0;
 

@@ -183,7 +183,7 @@ function Entry({ name, others }: { name: ListedName; others: ListedName[] }) {
           .reverse()
           .map(({ page, line }) => (
             <a key={page.id} href={href(`page/${page.id}`, { line })}>
-              {page.name.split("/").at(-1)}
+              {page.heading || page.name.split("/").at(-1)}
             </a>
           ))}
       </p>

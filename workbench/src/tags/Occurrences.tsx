@@ -98,7 +98,7 @@ function Place({ place, name }: { place: Occurrence; name: ListedName }) {
         </span>
         <span class="quiet">
           <a href={href(`page/${page.id}`, { line, box: box.join() })}>
-            {page.name.split("/").at(-1)}
+            {page.heading || page.name.split("/").at(-1)}
           </a>
           {reading && ` · may be “${reading}”, to which tagging corrects it`}
         </span>

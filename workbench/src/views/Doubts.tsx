@@ -63,7 +63,7 @@ export function Doubts() {
             }
           />
           <a class="quiet" tabIndex={-1} href={href(`page/${page.id}`, { line: line.id })}>
-            <bdi>{page.name}</bdi>
+            <bdi>{page.heading || page.name}</bdi>
           </a>
         </article>
       ))}

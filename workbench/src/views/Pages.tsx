@@ -103,7 +103,7 @@ function Thumbnail({ page }: { page: Schema["PageSummary"] }) {
           loading="lazy"
           draggable={false}
         />
-        <Name name={page.name} />
+        <Name name={page.heading || page.name} />
         <span class="row">
           <span class="status" data-status={status}>
             {status === "in progress" ? `${page.checked} of ${page.lines} checked` : status}

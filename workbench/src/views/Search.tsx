@@ -86,7 +86,7 @@ function Hit({ hit }: { hit: Schema["Hit"] }) {
           {span && transcript.slice(span.stop)}
         </span>
         <span class="quiet">
-          <bdi>{page.name}</bdi> · {!span && `may be “${text}” · `}
+          <bdi>{page.heading || page.name}</bdi> · {!span && `may be “${text}” · `}
           {percent(hit.probability)} sure
         </span>
       </span>
