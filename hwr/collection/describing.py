@@ -123,25 +123,30 @@ class Describer:
         _check({k: v for k, v in given.items() if v != dossier.document.fields.get(k)})
         title = given.pop("title", "") or dossier.document.title
         merged = {k: v for k, v in {**dossier.document.fields, **given}.items() if k and v}
-        dossier.document = replace(dossier.document, title=title, fields=merged)
+        # An id is in published addresses, so only a document's first real title changes it.
+        old, first = dossier.document, dossier.pages[0]
+        is_named = title != old.title and old.title == _makeshift_title(first, old.title)
+        id_ = self._new_id(title, dossier) if is_named else old.id
+        dossier.document = replace(old, id=id_, title=title, fields=merged)
         dossier.listing = self._listing
 
     def _divide(self, dossier: Dossier, place: int) -> Dossier:
         """The new document is named after its first page. It lies where the old one does, and on
         the same terms, but need not have its date or its writer."""
-        first, ids = dossier.pages[place], UniqueNames()
-        for other in self._dossiers:
-            ids.claim(other.document.id)
-        title = printable((file_of(first) or Path(first.id)).stem)
-        title += f", from page {first.image_index + 1}" if first.image_index else ""
-        if first.filing.label:
-            title = f"{dossier.document.title.partition(', from ')[0]}, from {first.filing.label}"
+        title = _makeshift_title(dossier.pages[place], dossier.document.title)
         fields = {k: v for k, v in dossier.document.fields.items() if k.casefold() in _OF_A_HOLDING}
-        document = Document(ids.claim(slug(title[-60:])), title, fields, dossier.document.folder)
+        document = Document(self._new_id(title[-60:]), title, fields, dossier.document.folder)
         new = Dossier(document, dossier.pages[place:], self._listing)
         dossier.pages, dossier.listing = dossier.pages[:place], self._listing
         self._dossiers.insert(self._dossiers.index(dossier) + 1, new)
         return new
+
+    def _new_id(self, title: str, own: Dossier | None = None) -> str:
+        ids = UniqueNames()
+        for other in self._dossiers:
+            if other is not own:
+                ids.claim(other.document.id)
+        return ids.claim(slug(title))
 
     def _places(self) -> dict[str, list[str]]:
         """The pages at which a document of each name begins. Documents go before scans, and those
@@ -163,6 +168,14 @@ class Describer:
             for name in _tails(home.absolute().parent) if (home := file_of(first)) else ():
                 scans.setdefault(name, []).append(first.id)
         return labels | scans | documents
+
+
+def _makeshift_title(first: Page, whole: str) -> str:
+    """For a document that begins at this page of one with the title `whole`."""
+    if first.filing.label:
+        return f"{whole.partition(', from ')[0]}, from {first.filing.label}"
+    stem = printable((file_of(first) or Path(first.id)).stem)
+    return f"{stem}, from page {first.image_index + 1}" if first.image_index else stem
 
 
 def _tails(path: Path) -> set[str]:

@@ -136,6 +136,15 @@ def test_a_spreadsheet_divides_and_describes(box):
     assert problems[1] == "sheet: row 7: no document, folder, scan or page is called x"
 
 
+def test_only_its_first_real_title_gives_a_divided_document_its_id(box):
+    arrangement = read_collection(box).arrangement
+    describer, page = Describer(arrangement, box / DOCUMENTS_FILE), arrangement.pages[2].id
+    describer.start_at(page)
+    for title in "To Ann", "To Anne":
+        describer.describe(page, {"title": title})
+        assert arrangement.dossiers[1].document.id == "to-ann"
+
+
 def test_a_row_may_name_a_page_by_its_label(tmp_path):
     folder = write_letters(tmp_path / "in")
     hwr.export(
