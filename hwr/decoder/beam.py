@@ -60,6 +60,8 @@ class Workspace(NamedTuple):
     ngram_cache: LmCache
     speller_cache: LmCache
     histogram: Array
+    best_starts: Array
+    """This frame's answers of `_best_start`, or NaN."""
 
 
 def new_workspace(graph: Graph, capacity: int, lattice_capacity: int) -> Workspace:
@@ -67,8 +69,8 @@ def new_workspace(graph: Graph, capacity: int, lattice_capacity: int) -> Workspa
     lattice = Lattice(*(np.zeros(lattice_capacity, kind) for kind in (NODE, EDGE, LETTER)))
     progress = np.zeros(1, _PROGRESS)
     caches = empty_cache(len(graph.first_state)), empty_cache(int(graph.speller.first_child[1]))
-    histogram = hypotheses.empty_histogram()
-    return Workspace(even, odd, exits, ends, lattice, progress, *caches, histogram)
+    histogram, starts = hypotheses.empty_histogram(), np.zeros(2 * len(graph.spacing), np.float32)
+    return Workspace(even, odd, exits, ends, lattice, progress, *caches, histogram, starts)
 
 
 DONE, SETS_FULL, LATTICE_FULL = range(3)
@@ -95,7 +97,8 @@ def search(
         # After the last frame, tokens only end.
         is_over = frame == len(scores)
         row, order = scores[frame - is_over], ranked[frame - is_over]
-        best_letter = row[graph.first_state[order[1] if order[0] == SPACE else order[0]]]
+        for index in range(len(work.best_starts)):
+            work.best_starts[index] = np.nan
 
         progress.floor, progress.beam = -np.inf, weights.beam
         if frame > 0:
@@ -103,13 +106,9 @@ def search(
             _continue_graphemes(graph, weights, work, active, upcoming, row, lent, is_over)
         for index in range(work.exits.size[0]):
             leaving = work.exits.items[index]
-            # What scores less cannot enter any grapheme in this frame; a gap has no gap after it.
-            entry = best_letter if leaving.place == GAP else max(best_letter, row[SPACE])
-            least = -np.inf if is_over else progress.floor - entry + min(weights.word_penalty, 0.0)
-            if leaving.score > least:
-                _end_token(graph, weights, work, leaving, frame, least)
-                if not is_over:
-                    _next_letters(graph, weights, work, upcoming, leaving, row, order)
+            _end_token(graph, weights, work, leaving, frame, row, order, is_over)
+            if not is_over:
+                _next_letters(graph, weights, work, upcoming, leaving, row, order)
         if not is_over:
             allows_gap = frame == 0 or frame >= weights.gaps_from
             _start_tokens(graph, weights, work, upcoming, row, order, allows_gap)
@@ -224,7 +223,12 @@ def _next_letters(
     if leaving.place > GAP:
         tree, cache = graph.tree, work.ngram_cache
         eldest, end = tree.first_child[leaving.place], tree.first_child[leaving.place + 1]
-        if eldest == end:
+        # Asking the ink first spares most questions to the n-gram, whose tables no cache holds.
+        best = np.float32(-np.inf)
+        for node in range(eldest, end):
+            first = graph.first_state[np.uint32(tree.unit[np.uint64(node)])]
+            best = max(best, row[np.uint32(first)])
+        if leaving.score + best <= progress.floor:
             return
         ways = look_ahead(
             graph.ngram, graph.ngram_maxima, tree, cache, leaving.history, leaving.place
@@ -236,7 +240,7 @@ def _next_letters(
             score = base + row[np.uint32(state)] + weights.lm_scale * language
             if _survives(progress, score):
                 _enter_node(graph, upcoming, leaving, node, score, language)
-    elif leaving.place < GAP:
+    elif leaving.place < GAP and leaving.score + row[graph.first_state[order[0]]] > progress.floor:
         ways = next_words(graph.speller, work.speller_cache, ~leaving.place)
         for rank in range(len(order)):
             unit = np.uint32(order[rank])
@@ -292,29 +296,62 @@ def _spell(
 
 
 @inner_kernel
+def _best_start(
+    graph: Graph, weights: Weights, work: Workspace, row: Array, order: Array, after: int
+) -> float:
+    """The most that ink and spacing can give a token that begins in this frame.
+
+    `after` is twice the row of `graph.spacing`, plus 1 after a gap.
+    """
+    if np.isnan(work.best_starts[np.uint32(after)]):
+        spacing, best = graph.spacing[after >> 1, :, after & 1], -np.inf
+        for rank in range(len(order)):
+            unit = np.uint32(order[rank])
+            ink = row[np.uint32(graph.first_state[unit])]
+            if ink <= best or ink < row[graph.first_state[order[0]]] - 2 * weights.beam:
+                break
+            if unit != SPACE or graph.tree.root_child[SPACE] >= 0:
+                best = max(best, ink + weights.lm_scale * spacing[graph.spacing_class[unit]])
+        work.best_starts[after] = best - weights.word_penalty
+    return float(work.best_starts[np.uint32(after)])
+
+
+@inner_kernel
 def _end_token(
-    graph: Graph, weights: Weights, work: Workspace, leaving: Hypothesis, frame: int, least: float
+    graph: Graph,
+    weights: Weights,
+    work: Workspace,
+    leaving: Hypothesis,
+    frame: int,
+    row: Array,
+    order: Array,
+    is_over: bool,
 ) -> None:
     """If a token or a gap can end here, settle its language score and record it in the lattice."""
+    if leaving.place > GAP and graph.tree.word[np.uint32(leaving.place)] < 0:
+        return
     score, language, history = leaving.score, leaving.language, leaving.history
-    origin, letters = work.lattice.nodes[leaving.origin], leaving.letters
+    progress, origin = work.progress[0], work.lattice.nodes[np.uint32(leaving.origin)]
     left_class = left_row(graph.spacing, graph.spacing_class[leaving.state], origin.spaced)
-    if leaving.place == GAP:
-        word, left_class, letters = WHITE_SPACE, leaving.letters, 0
-    elif leaving.place < GAP:
+    word, letters, spaced = WHITE_SPACE, leaving.letters, int(leaving.place == GAP)
+    if spaced:
+        left_class, letters = leaving.letters, 0
+    # What scores less cannot go on in this frame. A gap has no gap after it.
+    entry = _best_start(graph, weights, work, row, order, 2 * left_class + spaced)
+    least = -np.inf if is_over else progress.floor - (entry if spaced else max(entry, row[SPACE]))
+    if score <= least:
+        return
+    if leaving.place < GAP:
         word = SPELLED
         ways = next_words(graph.speller, work.speller_cache, ~leaving.place)
         score += weights.spelling_scale * work.speller_cache.values[ways + graph.speller_end]
-    else:
+    elif leaving.place > GAP:
         word = graph.tree.word[leaving.place]
-        if word < 0:
-            return
         language, history = cached_advance(graph.ngram, work.ngram_cache, history, word)
         score += weights.lm_scale * (language - leaving.language)
     if score <= least:
         return
 
-    progress, spaced = work.progress[0], int(word == WHITE_SPACE)
     end = work.ends.items[find_or_add(work.ends, history, left_class, spaced, 0)]
     if end.score == -np.inf:
         end.origin, progress.nodes = progress.nodes, progress.nodes + 1
@@ -359,6 +396,9 @@ def _start_tokens(
             gap = upcoming.items[find_or_add(upcoming, end.history, GAP, SPACE, left_class)]
             if end.score + row[SPACE] > gap.score:
                 gap.score, gap.language, gap.origin = end.score + row[SPACE], 0.0, end.origin
+        entry = _best_start(graph, weights, work, row, order, 2 * left_class + spaced)
+        if end.score + entry <= progress.floor:
+            continue
         for spelled in range(1 + (graph.unknown_word >= 0)):
             base = end.score - weights.word_penalty
             if spelled:
