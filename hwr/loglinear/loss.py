@@ -1,4 +1,4 @@
-"""The training.mmi, equation 3 of Wiesler and Ney (2011), and its gradient."""
+"""The training criterion, equation 3 of Wiesler and Ney (2011), and its gradient."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
