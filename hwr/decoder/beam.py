@@ -28,6 +28,8 @@ from hwr.support.jit import inner_kernel, lean_kernel
 
 Hypothesis = Any
 """A record of type HYPOTHESIS."""
+Index = Any
+"""An integer, which is unsigned where that spares the check for a negative one."""
 
 _PROGRESS = np.dtype(
     [("floor", np.float64), ("beam", np.float64), *[(name, np.int64) for name in Lattice._fields]]
@@ -196,7 +198,7 @@ def _survives(progress: Any, score: float) -> bool:
 
 
 @inner_kernel
-def _offer(group: HypothesisSet, item: Hypothesis, state: int, score: float) -> None:
+def _offer(group: HypothesisSet, item: Hypothesis, state: Index, score: float) -> None:
     """Add `item` in another state, unless the set has a better one with the same future."""
     target = group.items[find_or_add(group, item.history, item.place, state, item.letters)]
     if score > target.score:
@@ -205,7 +207,7 @@ def _offer(group: HypothesisSet, item: Hypothesis, state: int, score: float) -> 
 
 
 @inner_kernel
-def _with_letter(letters: int, unit: int) -> int:
+def _with_letter(letters: int, unit: Index) -> int:
     return (letters * 16_777_619 + unit + 1) & 0x7FFFFFFF
 
 
@@ -276,7 +278,7 @@ def _spell(
     before: Hypothesis,
     speller_state: int,
     ways: int,
-    unit: int,
+    unit: Index,
     score: float,
 ) -> None:
     """Add a letter to a word outside the lexicon. `ways` is from `next_words`."""

@@ -60,7 +60,7 @@ def _first_at_least(values: Array, start: int, stop: int, least: int) -> int:
     count = stop - start
     while count > 1:
         half = count >> 1
-        start += half & -np.int64(values[np.uint64(start + half - 1)] < least)
+        start += half & -int(values[np.uint64(start + half - 1)] < least)
         count -= half
     return start + (count > 0 and values[np.uint64(start)] < least)
 

@@ -1,5 +1,6 @@
 """The lexicon as a tree of graphemes, so that words with a common start share their search."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -36,8 +37,12 @@ def spelling(token: str) -> str:
 
 
 def build_tree(vocabulary: Sequence[str], topology: Topology) -> PrefixTree:
-    """Words with a grapheme outside the alphabet are left out."""
-    words = ["" if word in MARKERS else spelling(word) for word in vocabulary]
+    """The vocabulary is sorted. Words with a grapheme outside the alphabet are left out."""
+    words = list(vocabulary)
+    for token in *MARKERS, SPACE_TOKEN:
+        place = bisect_left(vocabulary, token)
+        if place < len(words) and vocabulary[place] == token:
+            words[place] = "" if token in MARKERS else spelling(token)
     return PrefixTree(*_breadth_first(*_insert(_encode(words, topology)), len(topology.alphabet)))
 
 
@@ -49,7 +54,7 @@ def _encode(words: Sequence[str], topology: Topology) -> Array:
         table = np.full(max(points.max(), *map(ord, known)) + 1, _UNWRITABLE, np.int32)
         table[[ord(grapheme) for grapheme in known]] = list(known.values())
         table[ord("\n")] = _WORD_END
-        return table[points]
+        return table.take(points)
     units = ([*(known.get(g, _UNWRITABLE) for g in graphemes(word)), _WORD_END] for word in words)
     return np.array([unit for word in units for unit in word], np.int32)
 
@@ -57,8 +62,11 @@ def _encode(words: Sequence[str], topology: Topology) -> Array:
 @kernel
 def _insert(units: Array) -> tuple[Array, Array]:
     """Return a tree of linked siblings: (child, sibling), and (unit, word, first, last)."""
-    links = np.full((len(units) + 1, 2), -1, np.int32)
-    labels = np.full((len(units) + 1, 4), -1, np.int32)
+    # Most of these rows are never needed, and cost nothing while they are untouched.
+    links, labels = np.empty((len(units) + 1, 2), np.int32), np.empty((len(units) + 1, 4), np.int32)
+    links[ROOT, 0] = links[ROOT, 1] = -1
+    for label in range(4):
+        labels[ROOT, label] = -1
     count, word, start, writable = 1, 0, 0, True
     for stop in range(len(units)):
         writable &= units[stop] != _UNWRITABLE
@@ -74,6 +82,7 @@ def _insert(units: Array) -> tuple[Array, Array]:
                     child, count = count, count + 1
                     links[child, 1], links[node, 0] = links[node, 0], child
                     labels[child, 0], labels[child, 2] = units[position], word
+                    links[child, 0] = labels[child, 1] = -1
                 labels[child, 3] = word
                 node = child
             labels[node, 1] = word
@@ -83,7 +92,7 @@ def _insert(units: Array) -> tuple[Array, Array]:
 
 def _breadth_first(links: Array, labels: Array, unit_count: int) -> tuple[Array, ...]:
     order, first_child = _visit(links)
-    unit, word, first_word, last_word = np.ascontiguousarray(labels[order].T)
+    unit, word, first_word, last_word = np.ascontiguousarray(labels.take(order, 0).T)
     root_child = np.full(unit_count, -1, np.int32)
     root_child[unit[1 : first_child[1]]] = np.arange(1, first_child[1])
     return unit, first_child, word, first_word, last_word, root_child

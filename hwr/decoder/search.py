@@ -1,6 +1,5 @@
 """The fast decoder: runs the search, and reads tokens and their scores from its lattice."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -105,7 +104,8 @@ class Decoder:
     def __init__(self, topology: Topology, language: LanguageModel) -> None:
         self.topology, self.language = topology, language
         self.graph = build_graph(topology, language)
-        self._local = threading.local()
+        self._idle: list[beam.Workspace] = []
+        """Each is some 15 MB, so threads take turns with those of a language that is seldom met."""
 
     def search(
         self, scores: Array, settings: SearchSettings, history: Sequence[str] = ()
@@ -135,24 +135,26 @@ class Decoder:
     def _run(
         self, weights: beam.Weights, optical_lookahead: OpticalLookahead, state: int
     ) -> Lattice:
-        work = getattr(self._local, "work", None) or beam.new_workspace(
-            self.graph, 1 << 12, 1 << 16
-        )
+        try:
+            work = self._idle.pop()
+        except IndexError:
+            work = beam.new_workspace(self.graph, 1 << 12, 1 << 16)
         while status := beam.search(self.graph, weights, work, optical_lookahead, state):
             work = beam.new_workspace(
                 self.graph,
                 len(work.even.items) * (2 if status == beam.SETS_FULL else 1),
                 len(work.lattice.edges) * (2 if status == beam.LATTICE_FULL else 1),
             )
-        self._local.work = work
         filled = work.progress[0]
         # As bytes, because NumPy copies records field by field.
-        return Lattice(
+        lattice = Lattice(
             *(
                 np.frombuffer(bytearray(part[: filled[name]]), part.dtype)
                 for name, part in work.lattice._asdict().items()
             )
         )
+        self._idle.append(work)
+        return lattice
 
 
 class SearchResult:

@@ -14,6 +14,8 @@ from hwr.support.arrays import Array
 from hwr.support.jit import lean_kernel
 
 _CODES = 256
+_PIECE = 1 << 15
+"""NumPy widens indices to eight bytes, and this many stay in the processor's cache."""
 _MAX_ENTRIES = np.iinfo(np.int32).max - 1
 
 
@@ -44,7 +46,8 @@ def unpack_ngram(arrays: Mapping[str, Array]) -> NgramModel:
     """Undo `pack_ngram`. Raises ValueError unless the result is a tree that is safe to walk."""
     vocabulary = unpack_strings(checked(arrays, "vocabulary", np.uint8, 1))
     require(all(map(operator.lt, vocabulary, vocabulary[1:])), "the words are out of order")
-    require(MARKERS.issubset(vocabulary) and all(vocabulary), "a marker or a word is missing")
+    has_markers = all(marker in vocabulary for marker in MARKERS)
+    require(has_markers and vocabulary[0], "a marker or a word is missing")
     order = int(checked(arrays, "order", np.integer, 0))
     require(1 <= order <= len(arrays), "the order is impossible")
     sizes = [1, len(vocabulary)]
@@ -59,9 +62,9 @@ def unpack_ngram(arrays: Mapping[str, Array]) -> NgramModel:
     tables = NgramTables(word, log_prob, backoff, first_child, suffix)
     for n in range(1, order + 1):
         level = slice(sum(sizes[:n]), sum(sizes[: n + 1]))
-        log_prob[level] = _unpack_scores(arrays, f"log_prob{n}", sizes[n])
+        _unpack_scores(arrays, f"log_prob{n}", log_prob[level])
         if n < order:
-            backoff[level] = _unpack_scores(arrays, f"backoff{n}", sizes[n])
+            _unpack_scores(arrays, f"backoff{n}", backoff[level])
             children = _unpack_integers(checked(arrays, f"children{n}", np.uint8, 2))
             require(len(children) == sizes[n], "a table has the wrong length")
             require(children.sum() == sizes[n + 1], "the n-grams do not add up")
@@ -80,6 +83,8 @@ def _link_children(tables: NgramTables, start: int, children: Array, steps: Arra
     eldest = child = start + len(children)
     for entry in range(start, eldest):
         tables.first_child[entry] = child
+        if not children[entry - start]:
+            continue
         uncle = tables.suffix[entry]
         suffix = tables.first_child[uncle] - 1
         for _ in range(children[entry - start]):
@@ -142,13 +147,18 @@ def _quantize(values: Array) -> tuple[Array, Array]:
     return codebook.astype(np.float32), codes.astype(np.uint8)
 
 
-def _unpack_scores(arrays: Mapping[str, Array], name: str, count: int) -> Array:
+def _unpack_scores(arrays: Mapping[str, Array], name: str, scores: Array) -> None:
+    """Fill `scores`."""
     if f"{name}_codebook" in arrays:
         values = checked(arrays, f"{name}_codebook", np.float32, 1)
         require(len(values) == _CODES, f"the codebook of {name} has the wrong length")
-        scores = values.take(checked(arrays, name, np.uint8, 1))
+        codes = checked(arrays, name, np.uint8, 1)
+        require(len(codes) == len(scores), f"{name} has the wrong length")
+        for start in range(0, len(codes), _PIECE):
+            piece = slice(start, start + _PIECE)
+            values.take(codes[piece], out=scores[piece], mode="clip")
     else:
-        scores = values = checked(arrays, name, np.float32, 1)
-    require(len(scores) == count, f"{name} has the wrong length")
+        values = checked(arrays, name, np.float32, 1)
+        require(len(values) == len(scores), f"{name} has the wrong length")
+        scores[:] = values
     require((np.abs(values) < -2 * LOG_ZERO).all(), f"{name} holds an impossible score")
-    return scores
