@@ -187,8 +187,9 @@ def _resample(
 ) -> tuple[Array, Array | None]:
     """Return the crop's pixels, and which of them lie on the page, unless all do."""
     columns = np.arange(len(frame.bend))
-    first_row = frame.to_page(np.column_stack([columns, 0 * columns])).astype(np.float32)
-    fall = _axes(frame.along)[1].astype(np.float32)
+    axes = _axes(frame.along)
+    first_row = (frame.origin + np.column_stack([columns, frame.bend]) @ axes).astype(np.float32)
+    fall = axes[1].astype(np.float32)
     rows = np.arange(height, dtype=np.float32)[:, None]
     x, y = (first_row[:, axis].copy() + rows * fall[axis] for axis in (0, 1))
     (x0, x1), (y0, y1) = ((p[[0, -1]].min(), p[[0, -1]].max()) for p in (x, y))

@@ -167,8 +167,8 @@ def _sharpest_shear(
             profiles[s, cell] += whole - beyond
             profiles[s, np.uint32(cell + 1)] += beyond
     for s in range(len(shears)):
-        for cell in range(cells - 1):
-            energy[s] += (profiles[s, cell] + profiles[s, cell + 1]) ** 2
+        for left in range(cells - 1):
+            energy[s] += (profiles[s, left] + profiles[s, left + 1]) ** 2
     # The centre of the peak moves smoothly with the image, where the maximum would jump.
     peak, total, weighted = max(_range(energy)[1], 1e-9), 0.0, 0.0
     for s in range(len(shears)):

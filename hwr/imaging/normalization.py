@@ -46,7 +46,8 @@ class NormalizedLine:
         height = self.spread * _row_heights(rows)
         x = along - self.slant * height
         y = np.interp(along, np.arange(len(self.center)), self.center) + height
-        return (np.stack([x, y], axis=-1) + 0.5) * self.scale - 0.5 + self.origin
+        (across, down), (left, top) = self.scale, self.origin
+        return np.stack([(x + 0.5) * across + (left - 0.5), (y + 0.5) * down + (top - 0.5)], -1)
 
     def outlines(self, spans: Array) -> Array:
         """For each (start, stop) of columns, points of the original image whose bounds cover the
@@ -86,7 +87,7 @@ def _extremes(ink: Array, spans: Array) -> tuple[Array, Array]:
 def _row_heights(rows: Array) -> Array:
     """Distance below the centre line in spreads. Rows are densest where most of the ink is."""
     position = (2 * rows + 1) / ROWS - 1
-    return 3.3 * position + 1.5 * position**3
+    return position * (3.3 + 1.5 * position * position)
 
 
 _SAMPLE_HEIGHTS = _row_heights(np.arange(ROWS)[:, None] + (-0.25, 0.25))

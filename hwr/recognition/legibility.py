@@ -58,7 +58,8 @@ def legibility(
 def _clearness(optical: OpticalModel, lines: Sequence[Array]) -> float:
     total, frames = _PRIOR * _PRIOR_FRAMES, _PRIOR_FRAMES
     for scores in lines:
-        letters = np.add.reduceat(np.exp(scores), optical.topology.first_state[:-1], axis=1)
+        sums = np.exp(scores).cumsum(axis=1).take(optical.topology.first_state[1:] - 1, axis=1)
+        letters = np.diff(sums, prepend=np.float32(0))
         best = letters.max(axis=1)[letters.argmax(axis=1) != SPACE]
         total, frames = total + float(best.sum()), frames + len(best)
     return total / frames
