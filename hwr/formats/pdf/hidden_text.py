@@ -40,7 +40,7 @@ class _Drawing:
 
     def erase(self, places: Collection[int]) -> None:
         """Drop the operations that show text at these places, and keep all else where it was."""
-        kept, is_pen_needed = [], False
+        kept, is_pen_needed = list[tuple[Any, bytes]](), False
         for place, (operands, operator) in reversed(list(enumerate(self.content.operations))):
             if place in places and not is_pen_needed:
                 kept += [([], b"T*")] if operator in (b"'", b'"') else []
