@@ -119,7 +119,7 @@ def scaled_image(style: LineStyle, line: Image.Image) -> Array:
     line = line.resize((width, style.height), Image.Resampling.LANCZOS)
     padded = np.asarray(ImageOps.expand(line, (style.padding, 0), "white"))
     planes = np.atleast_3d(padded).transpose(2, 0, 1)
-    return np.vstack(planes[::-1] if style.colours == "bgr" else planes)
+    return np.vstack(list(planes[::-1] if style.colours == "bgr" else planes))
 
 
 def _centred(grey: Array, height: int) -> Array:
