@@ -120,10 +120,15 @@ def prepare() -> None:
     """Compile what reading needs now, so that the first page does not wait for it."""
     say("Preparing hwr for this computer.")
     with tempfile.TemporaryDirectory() as folder:
-        page, index = ROOT / "examples/page.png", Path(folder, "page.index")
-        trial = subprocess.run(
-            [*hwr(), "index", str(page), "-o", str(index)], env=variables(), capture_output=True
-        )
+        try_out(*hwr(), "index", ROOT / "examples/page.png", "-o", Path(folder, "page.index"))
+    try_out(*hwr(), "decode", ROOT / "scripts/register.png")
+    try_out(python_in(ENVIRONMENT), "-Pc", "import hwr.server.serving, hwr.server.recognizing")
+
+
+def try_out(*command: object) -> None:
+    # This writes the bytecode that pip was spared, of those modules alone that are used.
+    environment = {**variables(), "PYTHONDONTWRITEBYTECODE": ""}
+    trial = subprocess.run([str(part) for part in command], env=environment, capture_output=True)
     if trial.returncode:
         sys.stderr.buffer.write(trial.stderr)
         hint = " On Windows, install Microsoft's Visual C++ Redistributable." * (os.name == "nt")

@@ -10,6 +10,7 @@ from lxml.builder import ElementMaker
 from PIL import Image
 
 from hwr.document.shapes import Points
+from tests.registers import births, render_register
 from tests.rendering import RenderedPage, render_line, render_page
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -71,6 +72,9 @@ def main() -> None:
     page = render_page(PAGE, font=1, size=56, seed=1, skew=0.8)
     Image.fromarray(page.image).save(EXAMPLES / "page.png", optimize=True)
     (EXAMPLES / "page.xml").write_bytes(alto(page, PAGE, "page.png"))
+    # start.py reads this, since tables have kernels of their own.
+    register = Image.fromarray(render_register(births()).image)
+    register.save(EXAMPLES.parent / "scripts" / "register.png", optimize=True)
 
 
 if __name__ == "__main__":

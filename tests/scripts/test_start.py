@@ -2,6 +2,7 @@
 
 import ast
 import subprocess
+import sys
 import threading
 import tomllib
 from pathlib import Path
@@ -79,6 +80,17 @@ def test_the_options_go_to_serve(steps, monkeypatch):
     monkeypatch.setattr(subprocess, "call", lambda command, **_: commands.append(command))
     start.main(["my letters", "--port", "9000"])
     assert commands[0][-5:] == ["hwr", "serve", "my letters", "--port", "9000"]
+
+
+def test_preparing_keeps_bytecode_and_names_a_failure(monkeypatch, tmp_path, capfd):
+    (tmp_path / "used.py").touch()
+    monkeypatch.setattr(start, "ROOT", tmp_path)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    start.try_out(sys.executable, "-c", "import used")
+    assert list(tmp_path.glob("__pycache__/used.*.pyc"))
+    with pytest.raises(start.CannotStartError):
+        start.try_out(sys.executable, "-c", "import unused")
+    assert "No module named 'unused'" in capfd.readouterr().err
 
 
 def test_an_old_python_can_parse_it():
