@@ -128,6 +128,15 @@ def test_undo_belongs_to_its_line_and_takes_back_a_confirmation(opened, folder):
     assert texts_in(folder / "letter.xml")[0] == "Sir, I"
 
 
+def test_the_enter_that_ends_a_composition_in_safari_confirms_nothing(opened):
+    script = """const [keyCode] = arguments;
+        const enter = {key: "Enter", keyCode, bubbles: true, cancelable: true};
+        return !document.activeElement.dispatchEvent(new KeyboardEvent("keydown", enter))"""
+    opened.one(".line textarea:focus")
+    assert [opened.browser.execute_script(script, code) for code in (229, 13)] == [False, True]
+    opened.shows("1 of 4 checked")
+
+
 def test_marks_letters_history_and_right_to_left(opened, client):
     guess = opened.texts()[0]
     opened.replace("one two")

@@ -298,7 +298,8 @@ function shortcut(event) {
 }
 
 function pressed(line, event) {
-  if (event.isComposing || event.ctrlKey || event.metaKey) return;
+  // Safari ends a composition before it tells of the key that did so, whose code is then 229.
+  if (event.isComposing || event.keyCode === 229 || event.ctrlKey || event.metaKey) return;
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   const move = (by) => shown[shown.indexOf(line) + by]?.focus();
   if (event.key === "Enter") {

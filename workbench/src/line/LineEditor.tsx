@@ -151,9 +151,7 @@ export function LineEditor(props: Props) {
             if (isActive) (event.inputType === "historyUndo" ? typing.undo : typing.redo)();
           }}
           onKeyDown={(event) => {
-            // Safari ends a composition before its Enter comes, which only this code then shows.
-            const isComposing = event.isComposing || event.keyCode === 229;
-            const action = isComposing ? undefined : actions[shortcut(event)];
+            const action = actions[shortcut(event)];
             if (action) event.preventDefault();
             action?.();
           }}
