@@ -26,8 +26,8 @@ def parse(
 ) -> Element:
     """Return the root, without namespaces, so that every version of a format reads alike.
 
-    `xml` stands in for the file's bytes. Without `with_shapes`, PAGE's outlines are dropped, and
-    so are words if they say nothing that their lines do not.
+    `xml` stands in for the file's bytes. Without `with_shapes`, outlines are dropped, and so are
+    PAGE's words if they say nothing that their lines do not.
     """
     parser = etree.XMLParser(**SAFE_PARSING, remove_comments=True, remove_pis=True)
     xml = (xml or read_bytes(path, MAX_XML_BYTES)).lstrip()
@@ -42,7 +42,7 @@ def parse(
     for page in () if with_content else list(root.iter("{*}Page")):
         del page[:]
     if not with_shapes:
-        etree.strip_elements(root, "{*}Coords", "{*}Baseline")
+        etree.strip_elements(root, "{*}Coords", "{*}Baseline", "{*}Shape")
     for element in root.iter(etree.Element):
         element.tag = element.tag.rpartition("}")[2]
     return root
