@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -63,8 +63,9 @@ class Arrangement(NamedTuple):
     @property
     def pages(self) -> list[Page]:
         """In order, each with its filing."""
+        filing = partial(Filing, collection=self.title, names=self.names, about=self.about)
         return [
-            replace(page, filing=Filing(d.document, n, page.filing.label, self.title, self.names))
+            replace(page, filing=filing(d.document, n, page.filing.label))
             for d in self.dossiers
             for n, page in enumerate(d.pages, 1)
         ]

@@ -68,6 +68,8 @@ class Filing:
     """The collection's list, to which the page's tags point."""
     subfolder: str = ""
     """Where its result goes within an output folder that mirrors the input's."""
+    about: str = field(default="", repr=False)
+    """The introduction to the whole, with its credits and terms."""
 
     @property
     def page_name(self) -> str:

@@ -9,7 +9,7 @@ from lxml import etree
 
 import hwr
 from tests.layouts import page_region, write
-from tests.tagged_letters import TEI, line, write_letters, write_page
+from tests.tagged_letters import TEI, line, write_documents, write_letters, write_page
 
 
 @pytest.fixture
@@ -41,6 +41,19 @@ def test_each_document_has_its_header(tei, tmp_path):
     assert find("//t:correspAction/t:date/@*") == ["1851-05", "low"]
     assert find("//t:msIdentifier/t:idno/text() | //t:notesStmt/*/text()") == ["blue", "MS 1/2"]
     assert find("//t:language/@ident") == ["en"]
+
+
+def test_the_introduction_reaches_tei_and_word(tei, tmp_path):
+    for name in "ab":
+        write_page(tmp_path / f"in/{name}/1.png", name)
+    write_documents(tmp_path / "in", title="Papers", about="By <Ann>.\n\nCC BY")
+    assert tei(tmp_path / "in")("/*/t:teiHeader//t:publicationStmt/*/text()") == [
+        "By <Ann>.",
+        "CC BY",
+    ]
+    hwr.export(tmp_path / "in", tmp_path / "a.docx")
+    texts = [paragraph.text for paragraph in docx.Document(tmp_path / "a.docx").paragraphs]
+    assert texts[:4] == ["Papers", "By <Ann>.", "CC BY", "a"] and texts.count("CC BY") == 1
 
 
 def test_names_point_to_the_list_which_holds_no_others(tei, tmp_path):

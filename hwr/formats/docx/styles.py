@@ -41,6 +41,7 @@ STYLES = "".join(
         f'<w:styles {WORD}><w:style w:type="paragraph" w:default="1" w:styleId="Normal">',
         '<w:name w:val="Normal"/><w:pPr><w:spacing w:after="160"/></w:pPr>',
         '<w:rPr><w:sz w:val="24"/></w:rPr></w:style>',
+        _paragraph_style("Title", "Title", "<w:keepNext/>", '<w:sz w:val="48"/>'),
         _heading(1, 600, 34),
         _heading(2, 360, 26),
         _heading(3, 240, 24),

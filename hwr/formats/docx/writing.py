@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from hwr.document.blocks import blocks
-from hwr.document.filing import Document
+from hwr.document.filing import Document, Filing
 from hwr.document.page import Page
 from hwr.document.turning import turn_of
 from hwr.formats.docx.body import NUMBER, BodyWriter, paragraph_of, run
@@ -53,7 +53,8 @@ def render(page: Page, options: ExportOptions) -> bytes:
         parts.append(_PICTURE.format(size=size))
     parts += map(writer.block, blocks(page, options.paragraphs))
     document = page.filing.document
-    xml = [document.id, _heading(document), "".join(parts), "".join(writer.comments)]
+    headings = _introduction(page.filing), _heading(document)
+    xml = [document.id, *headings, "".join(parts), "".join(writer.comments)]
     return b"%b\0%b" % (json.dumps(xml).encode(), jpeg.getvalue())
 
 
@@ -66,8 +67,10 @@ def assemble(parts: Iterable[bytes], stream: BinaryIO) -> None:
         file.writestr("word/styles.xml", _DECLARATION + STYLES)
         for number, part in enumerate(parts, 1):
             xml, _, jpeg = part.partition(b"\0")
-            id_, heading, text, notes = (x.replace(NUMBER, str(number)) for x in json.loads(xml))
-            body.write((heading * (id_ != previous) + text).encode())
+            id_, front, heading, text, notes = (
+                x.replace(NUMBER, str(number)) for x in json.loads(xml)
+            )
+            body.write((front * (number == 1) + heading * (id_ != previous) + text).encode())
             comments.append(notes)
             previous = id_
             if jpeg:
@@ -81,6 +84,11 @@ def assemble(parts: Iterable[bytes], stream: BinaryIO) -> None:
             document.write(f"{_DECLARATION}<w:document {WORD}><w:body>".encode())
             shutil.copyfileobj(body, document)
             document.write(b"</w:body></w:document>")
+
+
+def _introduction(filing: Filing) -> str:
+    rows = [paragraph_of(run(text)) for text in filing.about.splitlines() if text.strip()]
+    return paragraph_of(run(filing.collection), "Title") + "".join(rows) if rows else ""
 
 
 def _heading(document: Document) -> str:

@@ -26,15 +26,17 @@ _LISTS = {
 _NAMED_FIELDS = {"author": "person", "recipient": "person", "place": "place"}
 
 
-def header(document: Document, names: Iterable[Name], is_outermost: bool) -> str:
-    """The outermost header says who wrote the lines, and lists the `names`."""
+def header(document: Document, names: Iterable[Name], is_outermost: bool, about: str = "") -> str:
+    """The outermost header says who wrote the lines, and lists the `names`. `about` is the
+    collection's introduction, which has its credits and terms."""
     names, fields = list(names), document.fields
     authors = "".join(text_element("author", person) for person in document.persons("author"))
     titles = text_element("title", document.title) or "<title/>"
     notes = "".join(text_element("note", v, n=k) for k, v in fields.items() if k not in FIELDS)
+    terms = [text_element("p", text.strip()) for text in about.splitlines()]
     description = [
         element("titleStmt", titles + authors + _WRITERS * is_outermost),
-        "<publicationStmt><p>Unpublished.</p></publicationStmt>",
+        element("publicationStmt", "".join(terms) or "<p>Unpublished.</p>"),
         notes and element("notesStmt", notes),
         element("sourceDesc", _source(document, names)),
     ]

@@ -31,7 +31,7 @@ def render(page: Page, options: ExportOptions) -> bytes:
     part = {
         "surface": "\n".join(_surface(page, zones, options)),
         "body": "\n".join([start, *writer.rows(options.paragraphs), "</div>\n"]),
-        "collection": filing.collection,
+        "collection": [filing.collection, filing.about],
         "document": [filing.document.id, filing.document.title, dict(filing.document.fields)],
         "names": list(map(vars, [*writer.names.values(), *names_in_fields(filing)])),
     }
@@ -43,14 +43,15 @@ def assemble(parts: Iterable[bytes], stream: BinaryIO) -> None:
     names: dict[str, Name] = {}
     documents: list[tuple[Document, int]] = []
     with TemporaryFile() as spool:
-        pages, title = enumerate(map(json.loads, parts), 1), ""
+        pages, title, about = enumerate(map(json.loads, parts), 1), "", ""
         for stated, run in groupby(pages, lambda pair: pair[1]["document"]):
             start = spool.tell()
-            title = _spool_document(run, spool, names)
+            title, about = _spool_document(run, spool, names)
             documents.append((Document(*stated), spool.tell() - start))
         is_one, root = len(documents) == 1, "TEI" if len(documents) == 1 else "teiCorpus"
         outermost = documents[0][0] if is_one else Document(title=title)
-        stream.write(f"{_START.format(root)}{header(outermost, names.values(), True)}\n".encode())
+        head = header(outermost, names.values(), True, about)
+        stream.write(f"{_START.format(root)}{head}\n".encode())
         spool.seek(0)
         for document, size in documents:
             own = f'<TEI n="{document.id}">\n{header(document, names.values(), False)}\n'
@@ -61,8 +62,9 @@ def assemble(parts: Iterable[bytes], stream: BinaryIO) -> None:
 
 def _spool_document(
     pages: Iterable[tuple[int, dict[str, Any]]], spool: BinaryIO, names: dict[str, Name]
-) -> str:
-    """Write its facsimile and text, note its names, and return the collection's title."""
+) -> list[str]:
+    """Write its facsimile and text, note its names, and return the collection's title and
+    introduction."""
     spool.write(b"<facsimile>\n")
     with TemporaryFile() as text:
         for number, part in pages:
@@ -73,7 +75,7 @@ def _spool_document(
         text.seek(0)
         shutil.copyfileobj(text, spool)
     spool.write(b"</body>\n</text>\n")
-    return str(part["collection"])
+    return list(part["collection"])
 
 
 def _surface(page: Page, zones: dict[str, str], options: ExportOptions) -> Iterator[str]:
