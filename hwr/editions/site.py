@@ -44,7 +44,7 @@ def prepare(page: Page, folder: EditionFolder) -> Part:
         "html": writer.html(),
         "text": " ".join(writer.words),
         "boxes": [[round(edge) for box in boxes for edge in box] for boxes in writer.boxes],
-        "also": writer.also,
+        "also": writer.also + [(n, writer.words[n].replace("-", "")) for n in writer.hyphenated],
         "mentions": writer.mentions,
         "notes": writer.notes,
     }  # fmt: skip
@@ -78,7 +78,9 @@ def publish(edition: Edition, folder: EditionFolder) -> None:
         folder.write(f"assets/{asset.name}", asset.read_bytes())
     folders = [(name, list(run)) for name, run in groupby(edition.documents, lambda p: p[0].folder)]
     pages = [page for _, own in edition.documents for page in own]
-    span = "–".join(dict.fromkeys([years[0][0], years[-1][0]])) if years else ""
+    datings = (dating for document, _ in edition.documents if (dating := document.dating))
+    ends = [end[:4] for dating in datings for end in (dating.start, dating.end) if end]
+    span = "–".join(dict.fromkeys([min(ends), max(ends)])) if ends else ""
     write("index.html", "contents", groups=folders, pages=pages, span=span)
     if years:
         write("dates.html", "dates", groups=years + [("Undated", undated)] * bool(undated))

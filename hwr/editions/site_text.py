@@ -39,6 +39,8 @@ class TextWriter:
         """For each word, one on each line that it stands on."""
         self.also: list[tuple[int, str]] = []
         """What else a word is found by, such as an abbreviation's expansion."""
+        self.hyphenated: list[int] = []
+        """The words that keep their hyphen over a line's end, which may have been misjudged."""
         self.mentions: list[tuple[str, str, str, int]] = []
         """Each name's kind, its anchor in the index, its text and its first word."""
         self.notes: list[str] = []
@@ -97,6 +99,8 @@ class TextWriter:
     def _line_start(self, start: LineStart) -> str:
         before, line = start.before, start.piece.line
         self._is_in_word = bool(before and before.runs_on)
+        if before and before.runs_on and before.text.endswith("-"):
+            self.hyphenated.append(len(self.words) - 1)
         html = (
             f'{_hyphen(before) if before.runs_on else " "}<br class="diplomatic">' if before else ""
         )

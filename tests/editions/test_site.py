@@ -7,7 +7,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 import hwr
 from hwr.collection.inputs import read_collection
 from hwr.editions import site as writer
-from tests.tagged_letters import write_letters, write_page
+from tests.tagged_letters import write_documents, write_letters, write_page
 
 
 @pytest.fixture
@@ -45,6 +45,15 @@ def test_it_says_who_wrote_the_text_and_publishes_no_unused_name(site):
     )
     names = lxml.html.parse(site / "names.html").xpath("//h3/bdi/text()")
     assert names == ["Ann Lee", "Ross, John", "Kingston", "Port Royal"]
+
+
+def test_the_years_span_a_range_and_a_kept_hyphen_hides_no_word(tmp_path):
+    write_page(tmp_path / "in/1.png", "a well-known and well-", "known man")
+    document = {"title": "a", "fields": {"date": "1870/1875"}, "pages": ["1.png"]}
+    write_documents(tmp_path / "in", document)
+    hwr.export(tmp_path / "in", tmp_path / "site", format="site")
+    assert "1870–1875" in (tmp_path / "site/index.html").read_text("utf-8")
+    assert 'well-known man",[[3,"wellknown"]]' in (tmp_path / "site/search.js").read_text("utf-8")
 
 
 def test_a_second_run_does_only_what_changed(letters, site, monkeypatch):
