@@ -38,14 +38,20 @@ class Describer:
             raise InputError("A document begins at this page already.")
         self._divide(dossier, place)
 
-    def join(self, page: str, earlier_page: str) -> None:
-        """Add one document's pages to another's end, and its fields where that has none."""
+    def join(self, page: str, earlier_page: str) -> list[str]:
+        """Add one document's pages to another's end, and its fields where that has none.
+
+        Returns the values that give way.
+        """
         (later, _), (earlier, _) = self._find(page), self._find(earlier_page)
         if later is earlier:
             raise InputError("These pages are in one document already.")
         self._describe(earlier, {**later.document.fields, **earlier.document.fields})
         earlier.pages += later.pages
         self._dossiers.remove(later)
+        title, kept = later.document.title, earlier.document.fields
+        lost = [value for name, value in later.document.fields.items() if kept[name] != value]
+        return [title] * (title != _makeshift_title(later.pages[0], title)) + lost
 
     def move(self, page: str, beside: str, is_after: bool) -> None:
         """Put a page before or after another, in that one's document."""

@@ -126,6 +126,8 @@ def understand_date(date: Annotated[LineText, Query()]) -> str:
 
 @router.post("/documents/changes")
 def change_documents(workspace: Served, given: DocumentChange) -> Changed:
+    notes: list[str] = []
+
     def edit(describer: Describer) -> None:
         match change := given.change:
             case Describe():
@@ -133,14 +135,15 @@ def change_documents(workspace: Served, given: DocumentChange) -> Changed:
             case StartDocument():
                 describer.start_at(change.page)
             case JoinDocuments():
-                describer.join(change.page, change.earlier)
+                if lost := "; ".join(describer.join(change.page, change.earlier)):
+                    notes.append(f"Not kept of the later document: {lost}. Undo brings it back.")
             case MovePage():
                 describer.move(change.page, change.beside, change.is_after)
             case LabelPage():
                 describer.label(change.page, change.label)
 
     about = given.change.model_dump(include={"title", "about"}, exclude_none=True)
-    return Changed(step=workspace.documents.change(edit, **about))
+    return Changed(step=workspace.documents.change(edit, **about), notes=notes)
 
 
 @router.delete("/documents/changes/{step}", status_code=204)

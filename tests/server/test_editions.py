@@ -77,6 +77,13 @@ def test_two_tabs_describe_one_document_and_a_doubtful_date_is_refused(client):
     )
 
 
+def test_joining_says_what_gives_way(client):
+    ids = ids_of(client)
+    change(client, op="describe", page=ids["diary/1"], fields={"date": "1860", "Ink": "red"})
+    [note] = change(client, op="join", page=ids["diary/1"], earlier=ids["box/1"]).json()["notes"]
+    assert "document: diary; 1860." in note
+
+
 def test_a_damaged_documents_file_is_never_overwritten(client, folder):
     (folder / "hwr-documents.json").write_text("{oops")
     assert "is damaged" in change(client, op="introduce", title="New").text

@@ -131,7 +131,7 @@ function Whole({ collection: { title, about, documents } }: { collection: Schema
       </p>
       <section class="card">
         <h2>The collection</h2>
-        <p class="quiet">These head the website.</p>
+        <p class="quiet">These head the website, and go into TEI and Word.</p>
         <label class="field">
           Title
           <SavedField

@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import { api, ask, type Schema } from "../api";
 import { refresh, revision } from "../collection";
-import { attempt } from "../notices";
+import { attempt, notify } from "../notices";
 import { useFetched } from "../useFetched";
 
 type Change = Schema["DocumentChange"]["change"];
@@ -27,7 +27,9 @@ export function inTurn(work: () => Promise<string | undefined>): Promise<boolean
 export const changeDocuments = (change: Change, show?: (refusal: string) => boolean) =>
   inTurn(async () => {
     try {
-      return (await ask(api.POST("/api/v1/documents/changes", { body: { change } }))).step;
+      const changed = await ask(api.POST("/api/v1/documents/changes", { body: { change } }));
+      notify(...(changed.notes ?? []));
+      return changed.step;
     } catch (error) {
       if (!show?.((error as Error).message)) throw error;
       return undefined;

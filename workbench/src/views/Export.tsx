@@ -4,7 +4,7 @@ import { collection, pageCount } from "../collection";
 import { Dialog } from "../controls";
 import { DocumentChoice } from "../documents/DocumentChoice";
 import { saveAll } from "../line/drafts";
-import { notify } from "../notices";
+import { notices, notify } from "../notices";
 import { counted } from "../words";
 
 type Format = ExportQuery["format"];
@@ -29,14 +29,21 @@ const FORMATS: Record<Format, string> = {
   json: "JSON Lines",
 };
 
+/** The notices of the last export, which the next one takes back. */
+let said: string[] = [];
+
 async function download(query: ExportQuery) {
   await saveAll();
   const request = api.GET("/api/v1/export", { params: { query }, parseAs: "blob" });
   const url = URL.createObjectURL(await ask(request));
   const { headers } = (await request).response;
   const problems: string[] = JSON.parse(headers.get("Hwr-Problems") ?? "[]");
-  notify(...problems.map((problem) => `Left out of the export: ${problem}`));
-  notify(...JSON.parse(headers.get("Hwr-Losses") ?? "[]"));
+  notices.value = notices.value.filter((notice) => !said.includes(notice));
+  said = [
+    ...problems.map((problem) => `Left out of the export: ${problem}`),
+    ...JSON.parse(headers.get("Hwr-Losses") ?? "[]"),
+  ];
+  notify(...said);
   const header = headers.get("Content-Disposition") ?? "";
   const name = decodeURIComponent(/(?:utf-8''|")([^"]+)/.exec(header)?.[1] ?? "export");
   Object.assign(document.createElement("a"), { href: url, download: name }).click();
