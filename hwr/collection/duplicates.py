@@ -66,7 +66,7 @@ def superseded_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]
     for page in pages:
         if page.layout and page.image:
             by_scan.setdefault((real(page.image), page.image_index), []).append(page)
-    superseded = set()
+    superseded = set[Path]()
     for rivals in (group for group in by_scan.values() if len(group) > 1):
         scan, paths = rivals[0].images[0], [page.layout for page in rivals if page.layout]
         ours = [page.layout for page in rivals if page.layout and page.scan_digest]
@@ -90,10 +90,9 @@ def superseded_layouts(pages: Sequence[Page], files: Mapping[Path, "LayoutFile"]
 
 
 def _is_named_after(result: Path, source: Path) -> bool:
-    """As `a-2.xml` and `box_a.xml` are after `box/a.xml`."""
-    stems = {result.stem, _NUMBER.sub("", result.stem)}
-    flattened = f"{source.parent.name}_{source.stem}"
-    return source.stem == _NUMBER.sub("", result.stem) or any(s.endswith(flattened) for s in stems)
+    """As `a-2.xml`, `a-2-2.xml` and `box_a.xml` are after `box/a.xml`."""
+    stem, flattened = re.escape(source.stem), re.escape(f"{source.parent.name}_{source.stem}")
+    return bool(re.fullmatch(rf"({stem}|.*{flattened})(-\d+)*", result.stem))
 
 
 def _standing(files: Mapping[Path, "LayoutFile"], path: Path) -> tuple[bool, int]:
