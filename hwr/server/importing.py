@@ -4,6 +4,7 @@ They wait together in a folder of their own, where it is still plain which layou
 is overwritten, and a scan that is there already is not added twice.
 """
 
+import os
 import posixpath
 import re
 from contextlib import suppress
@@ -57,6 +58,8 @@ class Import:
             homes = {name: self._copy_of(name, facts.digest) for name, facts in scans.items()}
             self._already += [_already(name, home) for name, home in homes.items() if home]
             placed = {name: self._place(name) for name, home in homes.items() if not home}
+            for name in (name for name, place in placed.items() if place != name):
+                self._pairs.note_namesake(name, scans[name].digest)
             names = list(placed.values())
             for name, facts in layouts.items():
                 if (owner := owners[name]) in placed:
@@ -78,7 +81,7 @@ class Import:
         result, already = self._result, list(dict.fromkeys(self._already))
         if len(already) > _MOST_NAMED:
             already = [f"{counted(len(already), 'file')} are in the folder already"]
-        stated = (problem.replace(f"{self._source}/", "") for problem in result.problems)
+        stated = (problem.replace(f"{self._source}{os.sep}", "") for problem in result.problems)
         problems = [*map(self._folder.without_root, stated), *already]
         return result.model_copy(
             update={"problems": problems, "updated": list(dict.fromkeys(result.updated))}
@@ -152,7 +155,7 @@ class Import:
         with self._catalogue.lock:
             if (there := self._pairs.layouts.get(name)) and there.content == facts.content:
                 return self._already.append(_already(name, name))
-            seen = self._pairs.first_seen(name, facts.content) if self._is_return else None
+            seen = self._pairs.first_seen(name, facts.content)
             placed = self._place(name)
             if seen:
                 self._pairs.remember(placed, facts.content, *seen)
@@ -160,22 +163,14 @@ class Import:
 
     def _scan_in_folder(self, name: str, facts: LayoutFacts) -> str:
         """By its digest or else, if no other scan could be meant, by its name."""
-        seen = self._pairs.first_seen(name, facts.content) if self._is_return else None
+        seen = self._pairs.first_seen(name, facts.content)
         named = self._pairs.by_name(name, facts, self._pairs.pairing())[0]
         with self._catalogue.lock:
             if digest := facts.scan_digest or (seen[0] if seen else ""):
                 copies = self._pairs.by_digest.get(digest, set())
                 return named if named in copies else min(copies, default="")
             alike = sorted(self._pairs.by_stem.get(stem_of(facts.image_name or name), ()))
-        homes = [part for part in name.split("/")[:-1] if not _FOLDER_OF_LAYOUTS.fullmatch(part)]
-        if homes and named in alike and posixpath.dirname(named):
-            return named
-        box = _shape(homes[-1]) if homes else None
-        boxes = {scan: posixpath.basename(posixpath.dirname(scan)) for scan in alike}
-        # Boxes number their scans alike, so one box never borrows from the next.
-        alike = [s for s in alike if boxes[s] in homes] or [
-            s for s in alike if _shape(boxes[s]) != box
-        ]
+            alike = self._pairs.with_namesakes(_likeliest(name, named, alike))
         if len(alike) > 1:
             raise InputError(
                 f"{name}: could belong to {alike[0]} or to {alike[1]}; add it with its scan"
@@ -198,6 +193,17 @@ def take_layout(store: Store, entry: Entry, path: Path, person: str) -> None:
 
     store.keep_original(path)
     store.change(entry, change, Deed(f"Took the text of {printable(path.name)}", person))
+
+
+def _likeliest(layout: str, named: str, alike: list[str]) -> list[str]:
+    """Among the scans of its scan's name, those that a layout's own folders leave possible."""
+    homes = [part for part in layout.split("/")[:-1] if not _FOLDER_OF_LAYOUTS.fullmatch(part)]
+    if homes and named in alike and posixpath.dirname(named):
+        return [named]
+    box = _shape(homes[-1]) if homes else None
+    boxes = {scan: posixpath.basename(posixpath.dirname(scan)) for scan in alike}
+    # Boxes number their scans alike, so one box never borrows from the next.
+    return [s for s in alike if boxes[s] in homes] or [s for s in alike if _shape(boxes[s]) != box]
 
 
 def _shape(folder: str) -> str:

@@ -53,6 +53,12 @@ class Pairs:
             with suppress(TypeError, ValueError):
                 content, name, digest, index = row
                 self._first_seen[content][name] = str(digest), int(index)
+        self._displaced: dict[str, set[str]] = defaultdict(set)
+        """By a name that was taken: the digests of the scans that came under it all the same."""
+        for row in read_rows(folder.own("namesakes.jsonl")):
+            with suppress(TypeError, ValueError):
+                name, digest = row
+                self._displaced[name].add(digest)
 
     def pairing(self) -> Pairing:
         return Pairing(FoldersWithin(self._folder.root))
@@ -63,6 +69,16 @@ class Pairs:
             self._first_seen[content][name] = digest, index
             with suppress(OSError):  # Its name pairs it again.
                 add_rows(self._folder.own("pairs.jsonl"), [[content, name, digest, index]])
+
+    def note_namesake(self, name: str, digest: str) -> None:
+        """A scan had to take another name, so a layout that comes later may mean either."""
+        self._displaced[name].add(digest)
+        with suppress(OSError):
+            add_rows(self._folder.own("namesakes.jsonl"), [[name, digest]])
+
+    def with_namesakes(self, scans: list[str]) -> list[str]:
+        digests = (digest for scan in scans for digest in self._displaced.get(scan, ()))
+        return sorted({*scans, *(s for digest in digests for s in self.by_digest.get(digest, ()))})
 
     def has_seen(self, content: str, digest: str) -> bool:
         return any(seen == digest for seen, _ in self._first_seen.get(content, {}).values())

@@ -68,6 +68,35 @@ def test_a_layout_that_could_be_for_two_scans_is_given_to_neither(office):
     assert (office.texts("box1/0001.png"), office.texts("box2/0001.png")) == ([], ["second box"])
 
 
+def test_a_late_layout_is_not_given_to_the_scan_that_kept_the_name_of_its_own(office):
+    for number in 1, 2:
+        office.drop({"0001.png": scan(number)})
+    office.restart()
+    second = {"0001.xml": layout("0001.png", "second box")}
+    assert "could belong to 0001-2.png or to 0001.png" in office.drop(second)["problems"][0]
+    office.drop(second | {"0001.png": scan(2)})
+    assert (office.texts("0001.png"), office.texts("0001-2.png")) == ([], ["second box"])
+
+
+def test_a_layout_that_is_added_again_stays_off_the_next_scan_of_that_name(office):
+    first = {"a.xml": layout("a.png", "first")}
+    [id_] = office.drop(first | {"a.png": scan(1)})["pages"]
+    office.http.delete(f"pages/{id_}")
+    office.drop({"a.png": scan(2)})
+    office.drop(first)
+    assert office.texts("a.png") == []
+    assert office.get("collection")["strays"][0]["page"] == office.ids()["a.png"]
+
+
+def test_copies_of_copies_of_a_layout_are_one_page(office):
+    typed_page(office, "box/a.png")
+    content = (office.folder / "box/a.xml").read_bytes()
+    for name in "box_a-2.xml", "box_a-2-2.xml":
+        office.put(name, content)
+    office.work()
+    assert list(office.ids()) == ["box/a.png"] and office.texts("box/a.png")[0] == "mine"
+
+
 def test_another_book_of_the_same_name_gets_none_of_the_old_text(office):
     typed_page(office, "book.tif", scan(1, 2, format="TIFF"))
     office.put("book.tif", scan(3, 4, format="TIFF"))
