@@ -16,7 +16,7 @@ from hwr.collection.pairing import Pairing
 from hwr.collection.running import with_neighbours
 from hwr.document.page import Page
 from hwr.server.entries import Entries, Entry, Rivals, rivals_on
-from hwr.server.folder import Folder
+from hwr.server.folder import OWN_FILES, Folder
 from hwr.server.listing import Facts, LayoutFacts, OtherFacts, ScanFacts, Walk, examine, state_of
 from hwr.server.page_ids import PageIds
 from hwr.server.pairs import Pairs
@@ -45,6 +45,7 @@ class Catalogue:
         """The ids of the pages that were removed from a file of several."""
         self._ids, self._looking = PageIds(folder), threading.Lock()
         self._facts: dict[str, Facts] = {}
+        self._others: dict[str, set[str]] = {}
         self._of_scan: dict[str, list[Entry]] = {}
         self._taken: set[str] = set()
         self._problems: dict[str, str] = {}
@@ -78,9 +79,10 @@ class Catalogue:
     def on_scan(self, scan: str) -> list[Entry]:
         return [entry for entry in self._of_scan.get(scan, ()) if entry.id not in self.hidden]
 
-    def files_ending(self, ends: tuple[str, ...]) -> list[str]:
+    def files_called(self, base_name: str) -> list[str]:
+        """In any subfolder. Scans and layouts are not among them."""
         with self.lock:
-            return [name for name in self._facts if name.endswith(ends)]
+            return list(self._others.get(base_name, ()))
 
     def total(self, kind: str) -> dict:
         with self.lock:
@@ -170,8 +172,11 @@ class Catalogue:
             for name, facts in changed.items():
                 self._facts.pop(name, None)
                 self._problems.pop(name, None)
+                self._others.get(base_name := posixpath.basename(name), set()).discard(name)
                 if facts:
                     self._facts[name] = facts
+                if isinstance(facts, OtherFacts):
+                    self._others.setdefault(base_name, set()).add(name)
                 if isinstance(facts, OtherFacts) and facts.problem:
                     self._problems[name] = self.folder.without_root(facts.problem)
             if changed:
@@ -282,11 +287,11 @@ class Catalogue:
         return {pairs.of_layout[name].scan if name in pairs.of_layout else name for name in changed}
 
     def _sweep(self, partial: list[Path]) -> None:
-        """Remove the halves of layouts that a killed run left. Other files may be a command's."""
+        """Remove the halves of our files that a killed run left. Others may be a command's."""
+        layouts = [e.page.layout or layout_beside(e.page) for e in self.ordered() if partial]
         for home in {path.parent for path in partial}:
-            pages = [entry.page for entry in self.ordered()]
-            layouts = (page.layout or layout_beside(page) for page in pages)
-            remove_partial_files(home, [path.name for path in layouts if path.parent == home])
+            names = (path.name for path in layouts if path.parent == home)
+            remove_partial_files(home, [*names, *OWN_FILES])
 
 
 def layout_beside(page: Page) -> Path:

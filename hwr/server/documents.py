@@ -1,6 +1,5 @@
 """The served folder's documents and its list of names, kept in step with their files and pages."""
 
-import posixpath
 import threading
 import time
 import uuid
@@ -59,7 +58,6 @@ class Documents:
         self._lock, self._filed = threading.RLock(), list[_Filed]()
         self._scans: dict[str, str] = {}
         self._moves = 0
-        self._others: tuple[int, list[str]] = (-1, [])
         self._headed: tuple[int, dict[str, tuple[int, Dossier]]] = (-1, {})
         catalogue.entries.listeners.append(self._notice)
 
@@ -169,10 +167,7 @@ class Documents:
 
     def _states(self, names: Iterable[str]) -> dict[str, str]:
         """Of the files of these names, in any subfolder."""
-        if self._others[0] != (revision := self._catalogue.revision):
-            self._others = revision, self._catalogue.files_ending((*_LISTINGS, NAMES_FILE))
-        names = list(names)
-        files = {*names, *(name for name in self._others[1] if posixpath.basename(name) in names)}
+        files = {file for name in names for file in (name, *self._catalogue.files_called(name))}
         states = {name: state_of(self._folder.root / name) for name in files}
         return {n: s for n, s in states.items() if s and self._folder.holds(self._folder.root / n)}
 

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 import zlib
 from contextlib import suppress
 from functools import cache
@@ -9,14 +10,17 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from hwr.formats.edition_files import DOCUMENTS_FILE, FETCHED_FILE, NAMES_FILE
 from hwr.model.catalogue import BUNDLED, added_models
 from hwr.server import schema
 from hwr.server.finetuning_plan import read_lineage
 from hwr.support.errors import InputError
-from hwr.support.files import make_folder, write_bytes
+from hwr.support.files import make_folder, size_and_time, write_bytes
 
 OWN = ".hwr"
 """Holds settings, taught models, revisions, removed pages and caches."""
+OWN_FILES = (DOCUMENTS_FILE, FETCHED_FILE, NAMES_FILE)
+_QUICK_SECONDS, _IDLE_TO_BUSY = 0.005, 100
 
 
 class Settings(BaseModel):
@@ -46,6 +50,7 @@ class Folder:
             raise InputError(f"{root}: is a file; name the folder that holds the scans")
         self.root, self._lock = root.resolve(), threading.Lock()
         self.id = f"{zlib.crc32(ascii(self.root).encode()):08x}"
+        self._copied: tuple[list[Path], float] = [], 0.0
         self.settings = Settings()
         with suppress(OSError, ValidationError):
             self.settings = Settings.model_validate_json(self.own("settings.json").read_bytes())
@@ -79,9 +84,16 @@ class Folder:
 
     def model_names(self) -> list[str]:
         """The bundled ones, and those that were added, taught here or copied into the folder."""
-        files = [*self.root.glob("*.hwr"), *(self.root / OWN / "models").glob("*.hwr")]
+        files = [*self._copied_models(), *(self.root / OWN / "models").glob("*.hwr")]
         files = [path for path in files if self.holds(path) and path.is_file()]
         return [*BUNDLED, *sorted({path.name for path in (*files, *added_models().values())})]
+
+    def _copied_models(self) -> list[Path]:
+        """Going through many thousands of scans is slow, so it is not done for each request."""
+        if (began := time.monotonic()) >= self._copied[1]:
+            files, took = list(self.root.glob("*.hwr")), time.monotonic() - began
+            self._copied = files, began + _IDLE_TO_BUSY * took * (took > _QUICK_SECONDS)
+        return self._copied[0]
 
     def model_file(self, name: str) -> Path | str:
         if name in BUNDLED:
@@ -97,13 +109,14 @@ class Folder:
         return path if name not in BUNDLED and path.exists() and self.holds(path) else "learned"
 
     def models(self) -> list[schema.Model]:
-        return list(
-            filter(None, (_described(name, self.model_file(name)) for name in self.model_names()))
-        )
+        files = {name: self.model_file(name) for name in self.model_names()}
+        models = (_described(name, file, size_and_time(Path(file))) for name, file in files.items())
+        return list(filter(None, models))
 
 
 @cache
-def _described(name: str, file: Path | str) -> schema.Model | None:
+def _described(name: str, file: Path | str, _state: object) -> schema.Model | None:
+    """None for a file that is damaged, or is still being copied."""
     from hwr.model.file import read_facts
 
     try:

@@ -8,16 +8,13 @@ from pathlib import Path, PureWindowsPath
 
 from hwr.collection.naming import safe_stem
 from hwr.collection.zips import MAX_DEPTH, unpack
-from hwr.formats.edition_files import DOCUMENTS_FILE, FETCHED_FILE, NAMES_FILE
 from hwr.formats.folders import is_image, is_image_suffix
 from hwr.formats.listing import is_mets
 from hwr.formats.xml.reading import read_layout
 from hwr.imaging.loading import page_indexes, scan_size
-from hwr.server.folder import Folder
+from hwr.server.folder import OWN_FILES, Folder
 from hwr.support.errors import InputError
 from hwr.support.files import make_folder
-
-_OWN_FILES = (DOCUMENTS_FILE, FETCHED_FILE, NAMES_FILE)
 
 
 def safe_name(name: str) -> Path:
@@ -27,7 +24,7 @@ def safe_name(name: str) -> Path:
     if len(folders) > MAX_DEPTH:
         raise InputError(f"{given.name[:200]}: lies deeper than the limit of {MAX_DEPTH} folders")
     is_known = is_image_suffix(given.suffix) or given.suffix.lower() in (".xml", ".zip")
-    if not is_known and given.name not in _OWN_FILES:
+    if not is_known and given.name not in OWN_FILES:
         raise InputError(f"{given.name[:200]}: is not an image, a PDF, PAGE or ALTO XML, or a zip")
     return Path(*map(safe_folder, folders), safe_stem(given.stem) + given.suffix)
 
@@ -72,6 +69,6 @@ def stage(received: Path, name: Path, drop: Path) -> None:
         return
     if is_image(name):
         scan_size(received, next(iter(page_indexes(received)), 0))
-    elif name.name not in (*_OWN_FILES, "mets.xml") and not read_layout(received):
+    elif name.name not in (*OWN_FILES, "mets.xml") and not read_layout(received):
         raise InputError(f"{name}: is XML, but neither PAGE nor ALTO")
     received.rename(path)

@@ -66,7 +66,7 @@ class Workspace:
         root, incoming = self.folder.root, self.folder.own("incoming")
         exports = [path.name for path in incoming.glob(".export-*")]
         remove_partial_files(root, exports)
-        for path in (*root.glob(f".export-{'[0-9a-f]' * 32}.*"), *(root / OWN).glob(".*.partial")):
+        for path in (*root.glob(f".export-{'[0-9a-f]' * 32}.*"), *(root / OWN).rglob(".*.partial")):
             path.unlink(missing_ok=True)
         shutil.rmtree(incoming, ignore_errors=True)
 

@@ -7,6 +7,6 @@ class InputError(ValueError):
 
 def system_cause(error: BaseException | None) -> OSError | None:
     """What the system said, if that is behind the error."""
-    while error and not isinstance(error, OSError):
+    while error is not None and not isinstance(error, OSError):
         error = error.__cause__
     return error

@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from hwr.formats.edition_files import NAMES_FILE
+from hwr.model.catalogue import model_path
+from hwr.support.files import write_bytes
 from tests.server.office import GreyReader, layout, scan, zipped
 
 
@@ -109,9 +112,18 @@ def test_halves_of_files_do_not_outlive_a_restart(read, monkeypatch):
             killed.setattr(f"pathlib.Path.{step}", lambda *_: None)
         read.type(page, 0, "half")
         read.http.patch("collection", json={"letters": ["x"]})
-    assert len(list(read.folder.rglob("*.partial"))) == 2
+        write_bytes(read.folder / NAMES_FILE, b"")
+        write_bytes(read.workspace.folder.own("models", "taught.json"), b"")
+    assert len(list(read.folder.rglob("*.partial"))) == 4
     read.restart()
     assert list(read.folder.rglob("*.partial")) == []
+
+
+def test_a_model_is_offered_once_its_copy_is_whole(office):
+    content = model_path("english").read_bytes()
+    for part, is_offered in (content[:1000], False), (content, True):
+        office.put("own.hwr", part)
+        assert (office.get("collection")["models"][-1]["name"] == "own.hwr") == is_offered
 
 
 def test_a_page_is_read_among_its_neighbours_in_its_own_box(office, monkeypatch):
