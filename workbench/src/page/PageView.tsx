@@ -75,7 +75,10 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
   const place = useRef(-1);
   if (active) place.current = index;
   const heir = place.current < 0 ? first : (lines[place.current] ?? lines.at(-1))?.id;
-  useEffect(() => void (!active && heir && setChosen(heir)), [active, heir]);
+  useEffect(() => {
+    // A reading that arrives must not draw the rest of a query into its first line.
+    if (!active && heir && !document.activeElement?.closest("search")) setChosen(heir);
+  }, [active, heir]);
   useEffect(() => {
     if (active && active.id !== line) stay(`page/${page.id}`, { line: active.id });
     else if (active) stay(`page/${page.id}`, { line: active.id, ...(box && { box }) });
