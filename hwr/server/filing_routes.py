@@ -90,7 +90,7 @@ def attribute_import(workspace: Served, answer: schema.ImportAnswer) -> schema.C
         entry.id: answer.is_by_people
         for entry in workspace.catalogue.ordered()
         if (printable(entry.box), entry.summary.program) == (answer.folder, answer.program)
-        and entry.summary.is_by_people == answer.was
+        and workspace.worker.is_by_people(entry) == answer.was
     }
     workspace.worker.change_settings(answers=workspace.folder.settings.answers | answers)
     return workspace.collection()

@@ -96,6 +96,10 @@ class Worker:
             self.folder.change(**changes)
             self.reconsider()
 
+    def is_by_people(self, entry: Entry) -> bool | None:
+        """What the user has said of its imported text, even if that is yet to be written there."""
+        return self.folder.settings.answers.get(entry.id, entry.summary.is_by_people)
+
     def reconsider(self) -> None:
         with self.catalogue.lock:
             for entry in self.catalogue.ordered():
@@ -177,9 +181,8 @@ class Worker:
             is_outdated = any(name != settings.stamp for name, _ in summary.models)
             is_unread = summary.is_unread or (settings.is_rereading and is_outdated)
             is_unfitted = not is_unread and self.forms.is_due(entry)
-            answer = settings.answers.get(id_, summary.is_by_people)
             is_unsettled = entry.is_unsettled or bool(
-                summary.program and answer != summary.is_by_people
+                summary.program and self.is_by_people(entry) != summary.is_by_people
             )
         queues = (self.unread, is_unread), (self._unsettled, is_unsettled)
         for queue, is_due in (*queues, (self.unfitted, is_unfitted)):

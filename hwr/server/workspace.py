@@ -106,12 +106,7 @@ class Workspace:
                 is_paused=settings.is_paused,
                 problems=problems + [stray.problem for stray in strays],
                 strays=strays,
-                imports=[
-                    schema.Import(
-                        folder=printable(box), program=program, is_by_people=answer, pages=n
-                    )
-                    for (box, program, answer), n in catalogue.total("imports").items()
-                ],
+                imports=self._imports(),
                 removed=len(self.filing.removed),
                 model=settings.model,
                 language=settings.language,
@@ -128,6 +123,18 @@ class Workspace:
                     self_training_lines=LEAST_UNCHECKED_LINES,
                 ),
             )
+
+    def _imports(self) -> list[schema.Import]:
+        """An answer counts at once, though the worker may be long in writing it on the pages."""
+        counts, by_id = Counter(self.catalogue.total("imports")), self.catalogue.entries.by_id
+        for entry in filter(None, map(by_id.get, self.folder.settings.answers)):
+            if program := entry.summary.program:
+                counts[entry.box, program, entry.summary.is_by_people] -= 1
+                counts[entry.box, program, self.worker.is_by_people(entry)] += 1
+        return [
+            schema.Import(folder=printable(box), program=program, is_by_people=answer, pages=pages)
+            for (box, program, answer), pages in (+counts).items()
+        ]
 
     def summary(self, entry: Entry) -> schema.PageSummary:
         remark, summary = self.worker.remarks.get(entry.id), entry.summary

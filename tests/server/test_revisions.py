@@ -139,6 +139,16 @@ def test_a_recogniser_s_text_is_unchecked_until_the_user_says_otherwise(office):
     )
 
 
+def test_an_answer_counts_at_once_and_can_be_changed_before_it_is_written(office):
+    office.drop({"a.png": scan(1), "a.xml": layout("a.png", "text", creator="Transkribus")})
+    question = {"folder": "", "program": "Transkribus"}
+    for was, answer in (None, False), (False, True):
+        now = office.http.put("imports", json=question | {"was": was, "is_by_people": answer})
+        assert now.json()["imports"] == [question | {"pages": 1, "is_by_people": answer}]
+    office.work()
+    assert office.get("collection")["checked"] == 1
+
+
 def test_our_text_keeps_its_authors_through_a_program_that_drops_them(office, page):
     texts = "one two three four", "scan1 guess", "corrected there"
     office.drop(
