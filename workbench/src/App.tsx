@@ -7,7 +7,7 @@ import { FetchingNotice } from "./documents/Fetching";
 import { Header } from "./Header";
 import { StrandedDrafts } from "./line/Conflict";
 import { trouble } from "./line/drafts";
-import { attempt, notices } from "./notices";
+import { attempt, notices, refusal } from "./notices";
 import { PageView } from "./page/PageView";
 import { route } from "./routes";
 import { FormView } from "./table/FormView";
@@ -37,8 +37,16 @@ export function App() {
             {cause} What you type is kept in this browser, and saved as soon as it can be.
           </p>
         )}
-        {notices.value.length > 0 && (
+        {refusal.value && (
           <div class="problem">
+            <ul>
+              <li>{refusal.value}</li>
+            </ul>
+            <Tool icon={X} label="Dismiss" onClick={() => (refusal.value = "")} />
+          </div>
+        )}
+        {notices.value.length > 0 && (
+          <div class="warning">
             <ul>
               {notices.value.map((notice) => (
                 <li key={notice}>{notice}</li>

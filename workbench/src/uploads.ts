@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import { api, asBody, ask, type Refusal } from "./api";
 import { collection, person, refresh } from "./collection";
 import { fetchListed, isManifest } from "./documents/manifests";
-import { attempt, notify } from "./notices";
+import { attempt, notices, notify } from "./notices";
 import { go, route } from "./routes";
 import { counted } from "./words";
 
@@ -14,6 +14,7 @@ export const uploading = signal("");
 const MOST_NAMED = 5;
 
 export async function upload(files: Upload[]): Promise<void> {
+  if (!uploading.value) notices.value = [];
   if (!collection.value) await refresh();
   const limits = collection.value?.limits;
   if (!limits) return notify("Nothing was added, because hwr does not answer.");

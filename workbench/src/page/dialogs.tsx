@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { Dialog } from "../controls";
-import { notices } from "../notices";
+import { refusal } from "../notices";
 import type { PageState } from "./usePage";
 
 export function Transcript({ state, onClose }: { state: PageState; onClose: () => void }) {
@@ -16,7 +16,7 @@ export function Transcript({ state, onClose }: { state: PageState; onClose: () =
         ? { op: "paste_transcript", text: transcript, replace_typed }
         : { op: "check_transcript", text: transcript, by },
     );
-    if (!edited) return setRemarks([notices.value.at(-1) ?? ""]);
+    if (!edited) return setRemarks([refusal.value]);
     const left = edited.unplaced.length ? [`Not placed: ${edited.unplaced.join(" … ")}`] : [];
     setRemarks([...edited.notes, ...left]);
     if (!edited.notes.length && !left.length) onClose();
