@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from hwr.collection.naming import safe_stem
 from hwr.collection.zips import MAX_DEPTH, unpack
-from hwr.formats.folders import is_image, is_image_suffix
+from hwr.formats.folders import is_clutter, is_image, is_image_suffix
 from hwr.formats.listing import is_mets
 from hwr.formats.xml.reading import read_layout
 from hwr.imaging.loading import page_indexes, scan_size
@@ -66,6 +66,12 @@ def stage(received: Path, name: Path, drop: Path) -> None:
         if not any(is_image(file) or file.suffix.lower() == ".xml" for file in path.rglob("*")):
             shutil.rmtree(path)
             raise InputError(f"{name}: holds no scans, PDFs, or PAGE or ALTO files")
+        held = [file for file in path.iterdir() if not is_clutter(Path(file.name))]
+        if held == [inner := path / path.name] and inner.is_dir():
+            # The zip of a folder has that folder's name, which should not stand twice.
+            whole = inner.rename(path.with_name(uuid.uuid4().hex))
+            shutil.rmtree(path)
+            whole.rename(path)
         return
     if is_image(name):
         scan_size(received, next(iter(page_indexes(received)), 0))

@@ -42,6 +42,12 @@ def test_a_scan_that_must_take_another_name_takes_its_layout_along(office):
     assert texts_in(office.folder / "0001-2.xml") == ["newcomer"]
 
 
+def test_the_zip_of_a_folder_gives_that_folder(office):
+    files = {"box/a.png": scan(1), "box/box/b.png": scan(2), "__MACOSX/box/._a.png": b""}
+    office.drop({"box.zip": zipped(files)})
+    assert names_in(office.folder) == ["box/a.png", "box/box/b.png"]
+
+
 def test_a_zip_added_twice_doubles_nothing_and_undoes_nothing(office):
     office.drop({"boxes.zip": zipped(BOXES)})
     office.type(office.page("boxes/box1/0001.png"), 0, "corrected")
