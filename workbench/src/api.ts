@@ -17,8 +17,8 @@ const given = new URLSearchParams(location.search).get("token");
 if (given) localStorage.setItem("hwr:token", given);
 const token = () => localStorage.getItem("hwr:token") ?? "";
 
-/** The id of the folder that this tab shows. The server refuses it if it serves another. */
-export const own = { collection: "" };
+/** The folder that this tab shows. The server refuses its id if it serves another. */
+export const own = { collection: "", name: "" };
 
 export const api = createClient<paths>();
 api.use({
@@ -47,10 +47,12 @@ export async function ask<T>(request: Promise<Answer<T>>): Promise<T> {
   const { data, error, response } = await request.catch(() => {
     throw new Refusal("hwr does not answer. Its window may have been closed; start it again.", 0);
   });
-  if (!response.ok) {
-    throw new Refusal(String(error?.detail ?? "A fault in hwr; see its window."), response.status);
-  }
-  return data as T;
+  if (response.ok) return data as T;
+  const isLeftBehind = own.name && [401, 421].includes(response.status);
+  const cause = isLeftBehind
+    ? `This tab is for the folder “${own.name}”. Start hwr with that, and open the address that it prints.`
+    : (error?.detail ?? "hwr could not finish that. If it is still running, its window says why.");
+  throw new Refusal(String(cause), response.status);
 }
 
 // The client's types widen tuples to arrays, so answers that hold points need a cast.

@@ -18,7 +18,7 @@ effect(() => localStorage.setItem("hwr:person", person.value));
 export async function refresh(): Promise<void> {
   try {
     const now = await ask(api.GET("/api/v1/collection"));
-    own.collection = now.id;
+    Object.assign(own, { collection: now.id, name: now.name });
     if (JSON.stringify(now) !== JSON.stringify(collection.value)) collection.value = now;
     outage.value = "";
     needsFolder.value = false;

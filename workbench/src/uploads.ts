@@ -47,7 +47,7 @@ export async function upload(files: Upload[]): Promise<void> {
     notify(...problems);
     if (updated.length) {
       const count = counted(updated.length, "page");
-      notify(`The text of ${count} was replaced. A page’s history has the earlier text.`);
+      notify(`${count} took the text of an XML file. Any earlier text is in the page’s history.`);
     }
     await refresh();
     // Whoever is in a line, or has gone on meanwhile, stays there.

@@ -2,6 +2,7 @@
 import type { Line } from "../api";
 import { keepFocus } from "../controls";
 import { href, route } from "../routes";
+import { RemovedButton } from "../views/Removed";
 import { type Draft, discard, drafts, overrule, retryRefused } from "./drafts";
 import { byline } from "./History";
 
@@ -31,7 +32,11 @@ export function StrandedDrafts() {
       <p>
         Not saved: <q dir="auto">{draft.text}</q> {draft.refusal?.cause}
       </p>
-      <a href={href(`page/${draft.page}`, { line: draft.line })}>Show the page</a>
+      {draft.refusal?.isPageGone ? (
+        <RemovedButton />
+      ) : (
+        <a href={href(`page/${draft.page}`, { line: draft.line })}>Show the page</a>
+      )}
       <button type="button" onClick={retryRefused}>
         Try again
       </button>

@@ -14,7 +14,7 @@ export type Draft = {
   /** Whether undo has led back to what the line said before this typing. */
   isOriginal?: boolean;
   /** Why it was refused, and what stands in the line now, if that still exists. */
-  refusal?: { cause: string; theirs?: Line };
+  refusal?: { cause: string; theirs?: Line; isPageGone?: boolean };
 };
 type Listener = (page: string, line: Line) => void;
 
@@ -128,7 +128,10 @@ async function save(draft: Draft): Promise<void> {
     if (!(error instanceof Refusal && [400, 404, 409, 422].includes(error.status))) throw error;
     const regions = error.status === 409 ? (await getPage(page)).regions : [];
     const theirs = regions.flatMap((region) => region.lines).find(({ id }) => id === line);
-    put({ ...latest(), refusal: { cause: error.message, theirs } });
+    put({
+      ...latest(),
+      refusal: { cause: error.message, theirs, isPageGone: error.status === 404 },
+    });
   }
 }
 
@@ -141,6 +144,12 @@ effect(() => {
     }
   });
   saveIn(0);
+});
+
+// A page that was put back, even in another tab, takes the typing that waited for it.
+const setAside = computed(() => `${collection.value?.removed} ${collection.value?.strays.length}`);
+setAside.subscribe(() => {
+  if (Object.values(drafts.peek()).some((draft) => draft.refusal?.isPageGone)) retryRefused();
 });
 
 addEventListener("beforeunload", (event) => {

@@ -26,6 +26,7 @@ import { prefersLines, TableDesk } from "../table/TableDesk";
 import { TagDialogs } from "../tags/TagDialog";
 import { useTagger } from "../tags/useTagger";
 import { Strays } from "../views/Questions";
+import { RemovedButton } from "../views/Removed";
 import { languageName } from "../words";
 import { Keys, Transcript } from "./dialogs";
 import { FileDialog } from "./FileDialog";
@@ -54,6 +55,13 @@ export function PageView({ id, ...place }: Place & { id: string }) {
           {error.message} <a href={href("")}>Show all pages</a>
         </p>
       )}
+      {error?.status === 404 && (
+        <>
+          <p>If it was removed, or its scan was deleted or replaced, its text has been kept.</p>
+          <Strays />
+          <RemovedButton />
+        </>
+      )}
     </main>
   );
 }
@@ -79,6 +87,7 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
     // A reading that arrives must not draw the rest of a query into its first line.
     if (!active && heir && !document.activeElement?.closest("search")) setChosen(heir);
   }, [active, heir]);
+  useEffect(() => state.moved && setChosen(state.moved.id), [state.moved]);
   useEffect(() => {
     if (active && active.id !== line) stay(`page/${page.id}`, { line: active.id });
     else if (active) stay(`page/${page.id}`, { line: active.id, ...(box && { box }) });

@@ -70,7 +70,7 @@ export function Transcript({ state, onClose }: { state: PageState; onClose: () =
           </p>
         )}
         <button type="submit" class="primary" disabled={state.isBusy || !transcript.trim()}>
-          Align it to the lines
+          {state.isBusy ? "Aligning…" : "Align it to the lines"}
         </button>
       </form>
     </Dialog>

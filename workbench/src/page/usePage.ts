@@ -1,6 +1,15 @@
 /** One page as the server has it, and the operations that change it. */
 import { useEffect, useRef, useState } from "preact/hooks";
-import { api, ask, getPage, type Operation, type Page, Refusal, type Schema } from "../api";
+import {
+  api,
+  ask,
+  getPage,
+  type Line,
+  type Operation,
+  type Page,
+  Refusal,
+  type Schema,
+} from "../api";
 import { person, refresh, revision } from "../collection";
 import { refocus } from "../focus";
 import { onSaved, saveAll } from "../line/drafts";
@@ -25,10 +34,18 @@ const seenAs = ({ turn, status, regions }: Page) =>
     regions.map((region) => ({ ...region, lines: region.lines.map((x) => [x.id, x.version]) })),
   ]);
 
+/** The first line that is new, or lies elsewhere than it did. */
+function firstMoved(now: Page, before: Page | null): Line | undefined {
+  const linesOf = (page: Page | null) => page?.regions.flatMap((region) => region.lines) ?? [];
+  const places = new Map(linesOf(before).map(({ id, baseline }) => [id, String(baseline)]));
+  return linesOf(now).find(({ id, baseline }) => places.get(id) !== String(baseline));
+}
+
 export function usePage(id: string) {
   const [page, setPage] = useState<Page | null>(null);
   const [error, setError] = useState<Refusal | null>(null);
   const [busy, setBusy] = useState(0);
+  const [moved, setMoved] = useState<Line | undefined>(undefined);
   const own = useRef({
     page,
     writes: 0,
@@ -82,6 +99,7 @@ export function usePage(id: string) {
     const request = api.POST("/api/v1/pages/{page_id}/operations", { params, body });
     const edited = (await ask(request)) as Schema["EditedPage"];
     own.isLastAnOperation = true;
+    setMoved(firstMoved(edited, own.page));
     show(edited);
     return edited;
   }
@@ -126,6 +144,8 @@ export function usePage(id: string) {
   return {
     page,
     error,
+    /** The line that this tab's last operation made, moved or brought back. */
+    moved,
     isBusy: busy > 0,
     apply,
     undo: () => travel("undo", "redo"),
