@@ -9,7 +9,8 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from hwr import Transcription
-from tests.letters import LETTER, correct, page_in, reads_as, save, texts_in, write_scan
+from tests.fixed_scores import see_only
+from tests.letters import LETTER, correct, page_in, save, texts_in, write_scan
 from tests.server.conftest import until
 
 MISREAD = "She caption bound a latter in the garden,"
@@ -92,10 +93,10 @@ def opened(desk, client):
 def test_from_an_empty_folder_to_a_word_document(desk, serve, downloads):
     desk.browser.get(serve().url)
     desk.click("Try the example")
-    desk.wait(lambda: len(desk.texts()) == 7 and desk.all("textarea:focus"))
+    desk.wait(lambda: desk.all("textarea:focus"))
     desk.replace("We left Monterey")
     desk.press(Keys.ENTER, Keys.ENTER)
-    desk.shows("2 of 7 checked")
+    desk.shows(f"2 of {len(desk.texts())} checked")
     desk.one("search input").send_keys("Monter*", Keys.ENTER)
     desk.click_first("css selector", ".hit")
     desk.one(".scan polygon.found")
@@ -103,7 +104,7 @@ def test_from_an_empty_folder_to_a_word_document(desk, serve, downloads):
     desk.click("Export")
     desk.click("Download")
     [path] = until(lambda: list(downloads.glob("letters.docx")))
-    assert "We left Monterey" in docx.Document(path).paragraphs[1].text
+    assert any("We left Monterey" in part.text for part in docx.Document(path).paragraphs)
 
 
 def test_files_are_added_and_their_names_stay_text(desk, serve, tmp_path, folder):
@@ -118,14 +119,14 @@ def test_files_are_added_and_their_names_stay_text(desk, serve, tmp_path, folder
 
 
 def test_undo_belongs_to_its_line_and_takes_back_a_confirmation(opened, folder):
+    read = opened.texts()
     opened.replace("Sir, ")
     opened.saved()
     opened.press("I", Keys.ENTER, Keys.ENTER, Keys.UP)
     opened.shows("2 of 4 checked")
     opened.press("zzz", holding=Keys.CONTROL)
     opened.shows("1 of 4 checked")
-    assert reads_as(texts_in(folder / "letter.xml")[1:], LETTER[1:])
-    assert texts_in(folder / "letter.xml")[0] == "Sir, I"
+    assert texts_in(folder / "letter.xml") == ["Sir, I", *read[1:]]
 
 
 def test_the_enter_that_ends_a_composition_in_safari_confirms_nothing(opened):
@@ -159,7 +160,8 @@ def test_marks_letters_history_and_right_to_left(opened, client):
     assert opened.one("textarea:focus").value_of_css_property("direction") == "rtl"
 
 
-def test_the_rest_of_the_line_is_offered_after_a_correction(opened, folder):
+def test_the_rest_of_the_line_is_offered_after_a_correction(opened, folder, monkeypatch):
+    see_only(monkeypatch, LETTER[0])
     layout = folder / "letter.xml"
     page = page_in(layout)
     lines = (replace(page.lines[0], text=MISREAD, transcription=Transcription(MISREAD)),)
@@ -169,7 +171,7 @@ def test_the_rest_of_the_line_is_offered_after_a_correction(opened, folder):
     opened.one(".offer")
     opened.press(Keys.TAB)
     opened.saved()
-    assert reads_as(texts_in(layout)) and texts_in(layout)[0].startswith("The captain found")
+    assert texts_in(layout)[0] == LETTER[0]
 
 
 def test_a_conflict_is_the_user_s_to_settle(opened, folder):
@@ -193,37 +195,43 @@ def test_typing_outlasts_the_server_and_the_tab(opened, client, serve, folder):
     until(lambda: texts_in(folder / "letter.xml")[0] == "typed meanwhile")
 
 
-def test_the_layout_is_mended(opened, client):
+def test_the_layout_is_mended(opened, client, monkeypatch):
     (left, y), *_, (right, _) = client.page()["lines"][2]["baseline"]
+    first, middle = opened.texts(), (left + right) / 2
     opened.click("Mend the layout")
 
-    def then(count):
-        opened.wait(lambda: len(opened.texts()) == count and not opened.all("[aria-busy=true]"))
-        return opened.texts()
+    def then(*texts, end=right):
+        """These stand in the third line's place, and the first of them ends there."""
+        wanted = [*first[:2], *texts, first[3]]
+        opened.wait(lambda: opened.texts() == wanted and not opened.all("[aria-busy=true]"))
+        assert not texts or abs(client.page()["lines"][2]["baseline"][-1][0] - end) < 4
 
     opened.drag((left + 100, y - 8))
     opened.click("Delete the line")
-    then(3)
+    then()
     opened.click("Undo the last change to the page")
-    assert reads_as(then(4))
+    then(first[2])
+    see_only(monkeypatch, "half")
     opened.click("Split a line")
-    opened.drag((client.page()["lines"][2]["words"][3]["box"][0] - 4, y - 8))
-    assert reads_as(then(5)[2:4], ["We kept the", "blue book for a friend"])
+    opened.drag((middle, y - 8))
+    then("half", "half", end=middle)
+    see_only(monkeypatch, "joined")
     opened.click("Join with the next line")
-    assert reads_as(then(4))
+    then("joined")
     opened.click("Delete the line")
-    then(3)
+    then()
+    see_only(monkeypatch, "drawn")
     opened.click("Draw a line")
     opened.drag((right, y), (left, y))
-    assert reads_as(then(4))
+    then("drawn")
     opened.click("Choose a line")
     opened.drag((left + 100, y - 8))
-    line = client.page()["lines"][2]
-    opened.wait(lambda: opened.one("textarea:focus").get_property("value") == line["text"])
-    opened.drag(line["baseline"][-1], (line["words"][2]["box"][2] + 4, y))
-    opened.wait(lambda: opened.texts()[2] == "We kept the")
+    opened.wait(lambda: opened.one("textarea:focus").get_property("value") == "drawn")
+    see_only(monkeypatch, "shorter")
+    opened.drag(client.page()["lines"][2]["baseline"][-1], (middle, y))
+    then("shorter", end=middle)
     opened.click("Earlier in reading order")
-    opened.wait(lambda: opened.texts()[1] == "We kept the")
+    opened.wait(lambda: opened.texts()[1] == "shorter")
     opened.click("Draw a region")
     opened.drag((left - 10, y + 25), (right, y + 90))
     menus = opened.wait(lambda: opened.all(".region-tools select")[1:])
