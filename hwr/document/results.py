@@ -96,7 +96,8 @@ def with_lines(page: Page, lines: list[Line]) -> Page:
 def has_own_text(page: Page, region: Region) -> bool:
     """Whether the region has a transcript that is more than its lines' text repeated."""
     inside = {part.markup.name for part in walk([region])} if region.text else set()
-    words = (w for line in page.lines if line.region in inside for w in (line.text or "").split())
+    lines = page.lines if inside and region.regions else page.lines_of(region)
+    words = (w for line in lines if line.region in inside for w in (line.text or "").split())
     return "".join(words) != "".join(normalize(region.text).split())
 
 
