@@ -94,6 +94,16 @@ def test_an_edit_that_grows_past_the_limit_in_nfc_is_not_written(office, page):
     assert office.page("a.png") == page
 
 
+@pytest.mark.parametrize(
+    ("count", "text", "cause"), [(1_001, "", "lines"), (100, "x" * 1_501, "letters")]
+)
+def test_a_layout_is_limited_as_a_whole(office, page, count, text, cause):
+    line = {"baseline": [[0, 9], [99, 9]], "writing": {"text": text}}
+    edit = {"version": page["version"], "regions": [{"lines": [line] * count}] * 2}
+    answer = office.http.patch(f"pages/{page['id']}", json=edit)
+    assert answer.status_code == 422 and cause in answer.json()["detail"]
+
+
 def test_marks_count_in_the_text_as_it_was_sent(office, page):
     marks = [{"kind": "unclear", "start": 8, "stop": 11}]
     line = office.type(page, 0, "e\u0301te\u0301   two", marks=marks).json()
