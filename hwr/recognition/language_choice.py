@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hwr.decoder.search import Decoder
 from hwr.decoder.settings import SearchSettings
-from hwr.language.profiles import letters_of, likelihoods
+from hwr.language.profiles import letters_of, likelihoods, line_likelihoods
 from hwr.model.model import UNDETERMINED, Model
 from hwr.recognition.greedy import greedy_text
 from hwr.support.arrays import Array
@@ -28,7 +28,7 @@ _DECISIVE = 45.0
 """On the dev sets, no wrong language has led by more than a third of this."""
 _NEIGHBOUR = 15.0
 """The most that one neighbouring page adds to its own language's score."""
-_LETTERS_OF_A_PARAGRAPH, _LEAD_OF_A_PARAGRAPH = 50, 25.0
+_LETTERS_OF_A_PASSAGE, _LEAD_OF_A_PASSAGE = 50, 25.0
 
 
 @dataclass(frozen=True)
@@ -55,18 +55,36 @@ class LanguageChooser:
                 fits[code] += min(_lead(theirs), _NEIGHBOUR)
         return _best(fits)
 
-    def of_paragraph(self, lines: Sequence[Array], usual: str) -> str:
-        """The page's `usual` language, unless both letters and words clearly speak for another."""
-        if len(self.model.profiles) < 2:
-            return usual
-        text = self._letters(lines)
-        if len(letters_of(text)) < _LETTERS_OF_A_PARAGRAPH:
-            return usual
-        rivals = self._rivals(text)
-        if usual in rivals or usual == UNDETERMINED:
+    def of_lines(self, lines: Sequence[Array], usual: str) -> list[str]:
+        """For each line of a region the page's `usual` language, but for passages whose letters
+        and words both clearly speak for another."""
+        codes = [usual] * len(lines)
+        if len(self.model.profiles) < 2 or sum(map(len, lines)) < _LETTERS_OF_A_PASSAGE:
+            return codes
+        texts = [self._letters([scores]) for scores in lines]
+        if len(letters_of(" ".join(texts))) < _LETTERS_OF_A_PASSAGE:
+            return codes
+        by_line = line_likelihoods(self.model.profiles, texts)
+        gains = {
+            code: (fits - by_line[usual]).tolist()
+            for code, fits in by_line.items()
+            if code not in (usual, UNDETERMINED)
+        }
+        undecided = [range(len(lines))] if gains else []
+        while undecided:
+            among = undecided.pop()
+            gain, start, stop = max(_best_run(own, among) for own in gains.values())
+            if gain > _CLEAR_LEAD:
+                code = self._of_passage(lines[start:stop], " ".join(texts[start:stop]), usual)
+                codes[start:stop] = [code] * (stop - start)
+                undecided += [range(among.start, start), range(stop, among.stop)]
+        return codes
+
+    def _of_passage(self, lines: Sequence[Array], text: str, usual: str) -> str:
+        if len(letters_of(text)) < _LETTERS_OF_A_PASSAGE or usual in (rivals := self._rivals(text)):
             return usual
         fits = self._fits(lines, [usual, rivals[0]])
-        return _best(fits) if _lead(fits) >= _LEAD_OF_A_PARAGRAPH else usual
+        return _best(fits) if _lead(fits) >= _LEAD_OF_A_PASSAGE else usual
 
     def _letters(self, lines: Sequence[Array]) -> str:
         topology, emissions = self.model.optical.topology, self.model.optical.emissions
@@ -98,6 +116,18 @@ class LanguageChooser:
         scores = self.model.optical.emissions.without_prior(scores, _TRIAL.prior_scale)
         total = self.decoder(code).search(scores, _TRIAL).best().terms.total(_TRIAL)
         return total - _COST_OF_NO_LANGUAGE * len(scores) * (code == UNDETERMINED)
+
+
+def _best_run(gains: Sequence[float], among: range) -> tuple[float, int, int]:
+    """The sum, start and stop of the consecutive gains that add up to most."""
+    best, total, start = (0.0, among.start, among.start), 0.0, among.start
+    for place in among:
+        total += gains[place]
+        if total <= 0:
+            total, start = 0.0, place + 1
+        elif total >= best[0]:
+            best = total, start, place + 1
+    return best
 
 
 def _best(fits: Fits) -> str:

@@ -92,10 +92,10 @@ class Reader:
         first, rest = self._opening(page)
         usual = self.chooser.of_page(self._fits_of(page.page, first), self._neighbours(page))
         for _, run in groupby(chain(first, rest), lambda item: item[0].region):
-            paragraph = list(run)
-            code = self.chooser.of_paragraph(_scores(paragraph), usual)
-            for line, scored in paragraph:
-                searched = scored and self.search_line(scored, code, previous)
+            region = list(run)
+            codes = iter(self.chooser.of_lines(_scores(region), usual))
+            for line, scored in region:
+                searched = scored and self.search_line(scored, next(codes), previous)
                 previous = searched.text if searched else ""
                 yield line, searched
 

@@ -78,6 +78,14 @@ def test_a_paragraph_may_have_a_language_of_its_own(recognizer, tmp_path):
     assert [item.transcription.language for item in read.lines] == ["en"] * 6 + ["fr", "fr", "en"]
 
 
+@pytest.mark.parametrize("codes", ["en fr", "de en en it", "fr fr en fr"])
+def test_passages_of_one_region_have_their_own_languages(recognizer, tmp_path, codes):
+    texts = [text for code in codes.split() for text in LETTERS[code]]
+    [read] = recognizer.decode_files(write_layout(tmp_path / "a.xml", texts))
+    found = [item.transcription.language for item in read.lines]
+    assert found[::2] == found[1::2] == codes.split()
+
+
 def test_a_language_can_be_named_and_is_recorded(tmp_path, capsys):
     layout = str(write_layout(tmp_path / "a.xml", LETTERS["fr"]))
     assert main(["decode", layout, "--language", "it", "--format", "json"]) == 0
