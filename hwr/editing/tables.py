@@ -43,7 +43,7 @@ def with_changed_grid(page: Page, name: str, change: Callable[[Grid], Grid]) -> 
 
 
 def with_columns_read_anew(old: Page, new: Page) -> Page:
-    """A model's text goes from each line whose column is now of another kind, unless it is tagged."""
+    """A model's text goes from each line whose column's kind has changed, unless it is tagged."""
     before, after = _kinds(old), _kinds(new)
     stale = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
     lines = (

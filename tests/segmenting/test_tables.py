@@ -9,7 +9,9 @@ from hwr.document.grids import grids_of, with_lines_in_cells
 from hwr.document.markup import Markup
 from hwr.document.page import Region
 from hwr.document.turning import turning
+from hwr.segmenting.classic.tracing import Trace
 from hwr.segmenting.finders import load_finder
+from hwr.segmenting.learned.clutter import without_scraps
 from hwr.segmenting.tables.pages import with_form, with_found_tables
 from tests.registers import WIDTHS, births, facing, form_of, render_register, tables_in
 from tests.rendering import render_page, sentences
@@ -61,6 +63,21 @@ def test_facing_pages_are_two_tables(count):
     spread = facing(render_register(left, skew=0.7), render_register(right, skew=-0.7))
     assert tables_in(found(spread)) == [left, right]
     assert tables_in(with_form(*spread[::-1], form_of(), keep=False)[0]) == [left, right]
+
+
+def test_facing_pages_are_two_tables_though_only_one_parts_its_names():
+    rows = [[name, born] for _, name, born in births()]
+    whole = render_register(rows, (520, 340), ())
+    parted = render_register([[*a.split(), b] for a, b in rows], (300, 220, 340), (), ruled=False)
+    ruled = render_register([["", ""]] * 12, (520, 340), ()).image
+    spread = facing(whole, parted._replace(image=np.minimum(parted.image, ruled)))
+    assert [len(table) for table in tables_in(found(spread))] == [12, 12]
+
+
+def test_a_rule_on_the_back_of_the_leaf_makes_no_column():
+    register = render_register(births(), (120, 560, 340))
+    cv2.line(register.image, (600, 90), (600, 850), 230, 4)
+    assert tables_in(found(register)) == [births()]
 
 
 def test_rows_that_run_across_the_gutter_are_one_table():
@@ -130,6 +147,14 @@ def test_a_strip_of_the_facing_page_is_no_text():
     assert len(load_finder("learned")(image, (), False).lines) == 9
 
 
+def test_numbers_beside_a_rule_at_the_scans_edge_are_no_scraps():
+    short, long = np.arange(1, 26), np.arange(60, 400)
+    traces = [Trace(x, np.full(len(x), y)) for y in range(40, 200, 20) for x in (short, long)]
+    ruled, cut = np.zeros((2, 220, 420), np.float32)
+    ruled[:, 0] = cut[36:200:20, 0] = 1
+    assert [len(without_scraps(traces, ink)) for ink in (ruled, cut)] == [16, 8]
+
+
 def _beside_a_letter(strip):
     sheet = render_page(sentences(7)).image
     strip = cv2.resize(strip, (sheet.shape[1], len(strip)))
@@ -158,3 +183,17 @@ def test_a_gap_within_a_ruled_column_makes_no_column(headings):
     image = np.minimum(printed.image, np.roll(names.image, down, axis=0))
     page = with_found_tables(replace(written, lines=(*titles, *written.lines)), image)
     assert tables_in(page) == [[[a, f"{b}\n{c}", d] for a, b, c, d in rows]]
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+def test_narrow_columns_of_prose_are_no_table(ruled):
+    rows = [["and on the sea", "the sun and one"], ["then he sent no", "one to the end"]] * 8
+    prose = render_register(rows, (340, 340), (), ruled=ruled)
+    assert found(prose) == prose.page
+
+
+def test_both_edges_of_a_narrow_column_do_not_go_to_one_rule():
+    rows = [[number, name, "7", ""] for number, name, _ in births()]
+    register = render_register(rows, headings=())
+    page, _ = with_form(*register[::-1], form_of((120, 400, 38, 302), "abcd"), keep=False)
+    assert tables_in(page) == [rows]

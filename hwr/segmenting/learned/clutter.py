@@ -33,7 +33,7 @@ def without_scraps(traces: list[Trace], ink: Array) -> list[Trace]:
     for near, far, end in (lefts, rights, 0), (width - rights, width - lefts, -1):
         is_cut = (near < 0.5 * LINE_HEIGHT) & (far < np.median(near[is_long]))
         rows = [round(trace.y[end]) for trace, cut in zip(traces, is_cut, strict=True) if cut]
-        touching = sum(ink[max(y - 7, 0) : y + 2, end].max(initial=0) > 0.2 for y in rows)
+        touching = sum(_has_a_stroke(ink[:, end], y) for y in rows)
         if len(rows) > 3 and touching < 0.3 * len(rows):  # A column of numbers, closely cropped.
             continue
         is_scrap |= is_cut & (lengths < 4 * LINE_HEIGHT)
@@ -44,6 +44,12 @@ def without_scraps(traces: list[Trace], ink: Array) -> list[Trace]:
         if is_apart and strip < _WIDEST_STRIP * width and is_cut.sum() > max(3, is_among.sum() / 2):
             is_scrap |= is_among
     return [trace for trace, scrap in zip(traces, is_scrap, strict=True) if not scrap]
+
+
+def _has_a_stroke(edge: Array, y: int) -> bool:
+    """Of a letter on the baseline at y. A rule along the edge goes on above and below it."""
+    letters, around = edge[max(y - 7, 0) : y + 2], edge[max(y - 12, 0) : y + 7]
+    return bool(letters.max(initial=0) - around.min(initial=1) > 0.2)
 
 
 def without_scales(traces: list[Trace], darkness: Array) -> list[Trace]:

@@ -20,7 +20,7 @@ def parted_at_fold(traces: list[Trace], ink: Array) -> list[Trace]:
     """
     height, width = ink.shape
     spans = np.array([(t.x[0], t.x[-1], t.y.mean()) for t in traces]).reshape(-1, 3) / LINE_HEIGHT
-    gutter = gutter_of([Place(n, *span, "") for n, span in enumerate(spans)])
+    gutter = gutter_of([Place(n, a, b, y, "") for n, (a, b, y) in enumerate(spans)])
     if width < height or gutter is None or not _FOLD[0] < gutter * LINE_HEIGHT / width < _FOLD[1]:
         return traces
     full = spans[spans[:, 1] - spans[:, 0] > _PAGE_WIDTH * width / LINE_HEIGHT]

@@ -13,7 +13,7 @@ _STEP = LINE_HEIGHT / 4
 _NARROWEST = 0.9 * LINE_HEIGHT
 _DEEPEST_GUTTER = 0.35
 """Of the lines in the emptier of two columns, the share that may run on into the other."""
-_FAINT = 0.55
+_FAINT, SHOWING_THROUGH = 0.55, 0.15
 """Against the table's other rules."""
 
 
@@ -48,7 +48,7 @@ def column_edges(survey: Survey) -> Array:
 
 def parting_rules(survey: Survey) -> list[Rule]:
     """The rules that part columns. A double rule counts once, and the faint one that parts pence
-    from pounds not at all, nor do the squares of the paper."""
+    from pounds not at all, nor do the squares of the paper or the rules on its back."""
     top, bottom = np.quantile(survey.heights, [0.1, 0.9])
     rules: list[Rule] = []
     for rule in survey.rules:
@@ -71,7 +71,8 @@ def parting_rules(survey: Survey) -> list[Rule]:
         is_narrow = widths[index : index + 2].sum() < 6 * LINE_HEIGHT
         is_crossed = crossing[index] > max(0.25 * beside[index], 1)
         is_within = rule.strength < _FAINT * usual and (is_crossed or is_narrow)
-        if not is_within and crossing[index] <= max(0.4 * fullest, 1):
+        is_own = rule.strength > SHOWING_THROUGH * usual
+        if is_own and not is_within and crossing[index] <= max(0.4 * fullest, 1):
             kept.append(rule)
     return kept
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hwr.segmenting.learned.network import LINE_HEIGHT
-from hwr.segmenting.tables.columns import column_edges, columns_of, parting_rules
+from hwr.segmenting.tables.columns import column_edges, columns_of, inner_rules, parting_rules
 from hwr.segmenting.tables.survey import Survey
 from hwr.support.arrays import Array
 
@@ -18,7 +18,8 @@ def sides(survey: Survey) -> list[Survey]:
         left, right = survey.between(-np.inf, place), survey.between(place, np.inf)
         if min(len(left), len(right)) < _LEAST_LINES:
             continue
-        if _are_alike(left, right) or (is_fold and not _rows_run_across(left, right)):
+        is_repeated = _are_ruled_alike(left, right) or _are_alike(left, right)
+        if is_repeated or (is_fold and not _rows_run_across(left, right)):
             return [*sides(left), *sides(right)]
     return [survey]
 
@@ -64,6 +65,24 @@ def _shadow(survey: Survey, places: Array) -> Array:
     # A rule is narrower than five samples.
     broad = np.lib.stride_tricks.sliding_window_view(np.pad(shade, 2, "edge"), 5).min(axis=1)
     return np.asarray(np.interp(places, around, broad) - np.quantile(shade, 0.2))
+
+
+def _are_ruled_alike(left: Survey, right: Survey) -> bool:
+    """Whether the writing starts and stops alike around the same rules, however it is spaced."""
+    ours, theirs = (np.array([rule.place for rule in inner_rules(side)]) for side in (left, right))
+    if not 0 < len(ours) == len(theirs):
+        return False
+    starts, stops = np.transpose(
+        [
+            (own[0] - np.quantile(side.lefts, 0.1), np.quantile(side.rights, 0.9) - own[-1])
+            for side, own in ((left, ours), (right, theirs))
+        ]
+    )
+    return bool(
+        np.allclose(np.diff(ours), np.diff(theirs), rtol=0.08, atol=LINE_HEIGHT / 4)
+        and np.isclose(*starts, rtol=0.1, atol=LINE_HEIGHT)
+        and np.isclose(*stops, rtol=0.3, atol=LINE_HEIGHT)
+    )
 
 
 def _are_alike(left: Survey, right: Survey) -> bool:

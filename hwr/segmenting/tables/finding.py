@@ -10,7 +10,13 @@ from hwr.document.grids import MOST_COLUMNS, MOST_ROWS, Cell, Grid, Position
 from hwr.document.markup import Markup
 from hwr.document.page import Line, Region
 from hwr.segmenting.learned.network import LINE_HEIGHT
-from hwr.segmenting.tables.columns import column_edges, columns_of, inner_rules, parting_rules
+from hwr.segmenting.tables.columns import (
+    SHOWING_THROUGH,
+    column_edges,
+    columns_of,
+    inner_rules,
+    parting_rules,
+)
 from hwr.segmenting.tables.facing import sides
 from hwr.segmenting.tables.rows import find_rows
 from hwr.segmenting.tables.survey import Survey
@@ -76,12 +82,14 @@ def find_tables(survey: Survey, is_marked: Array) -> list[Table]:
 def printed_edges(survey: Survey, edges: Array) -> Array:
     """Without the gaps that a clerk left within a ruled column, as after each surname, since they
     come and go from page to page. A gap stays if a faint rule or two headings bear it out."""
-    is_rule = np.isin(edges, [rule.place for rule in parting_rules(survey)])
+    rules = parting_rules(survey)
+    is_rule = np.isin(edges, [rule.place for rule in rules])
     is_kept = is_rule.copy()
     is_kept[[0, -1]] = True
     if is_kept.all() or not is_rule[1:-1].any():
         return edges
-    ruled, faint = np.flatnonzero(is_kept), np.array([rule.place for rule in survey.rules])
+    least, ruled = SHOWING_THROUGH * np.median([r.strength for r in rules]), np.flatnonzero(is_kept)
+    faint = np.array([rule.place for rule in survey.rules if rule.strength > least])
     table = divided(survey, edges[ruled])
     for index in np.flatnonzero(~is_kept):
         column = int(np.searchsorted(ruled, index)) - 1
@@ -142,10 +150,18 @@ def _is_table(table: Table, body: Survey, marked: float) -> bool:
     is_ruled = bool(inner_rules(body))
     if marked > 0.5:
         return narrow > 0 or is_ruled or marked > 0.8
+    if _are_even(body.lengths):
+        return False
     is_regular = (
         len(set(columns)) > 1 and shared.mean() > 0.75 and len(shared) > 3 + 2 * (not is_ruled)
     )
     return is_regular and narrow > (0.25 if is_ruled else 0.4)
+
+
+def _are_even(lengths: Array) -> bool:
+    """Whether the lines are of one length, as where prose fills columns of one width."""
+    usual = np.median(lengths)
+    return bool(usual > 4 * LINE_HEIGHT and (np.abs(lengths / usual - 1) < 0.12).mean() > 0.75)
 
 
 def divided(survey: Survey, edges: Array) -> Table:

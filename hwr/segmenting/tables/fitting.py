@@ -1,5 +1,6 @@
 """Laying a form over a page, through shift, skew and scale."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ class Fit(NamedTuple):
 
 def fit_form(survey: Survey, form: Form) -> Fit:
     """The form is laid over the page as often as it fits, as on each of two facing pages."""
-    tables, objection = [], ""
+    tables, objection = list[Table](), ""
     while len(survey) >= _LEAST_LINES and len(tables) < _MOST_COPIES:
         edges = _best_edges(survey, form)
         part = survey.between(edges[0] - LINE_HEIGHT / 2, edges[-1] + LINE_HEIGHT / 2)
@@ -54,7 +55,7 @@ def _best_edges(survey: Survey, form: Form) -> Array:
     merits = _merits(survey, places)
     reach = np.arange(-(LINE_HEIGHT // _STEP), LINE_HEIGHT // _STEP + 1)
     nearby = np.array([np.roll(merits, -step) - 0.5 * (step / reach[-1]) ** 2 for step in reach])
-    loose = nearby.max(axis=0)
+    loose = [nearby[np.abs(reach) <= most].max(axis=0) for most in range(reach[-1] + 1)]
     shares = np.cumsum([0, *widths]) / widths.sum()
     usual = np.ptp(survey.anchors) + 6 * LINE_HEIGHT
     if form.page_height:
@@ -65,14 +66,27 @@ def _best_edges(survey: Survey, form: Form) -> Array:
         steps = np.rint(shares * usual * scale / _STEP).astype(int)
         if (count := len(places) - steps[-1]) > 0:
             held = before[steps[-1] :] - before[:count]
-            totals = sum(loose[step : step + count] for step in steps)
+            room = np.diff(steps, prepend=-np.inf, append=np.inf)
+            plays = (np.minimum(room[:-1], room[1:]) // 3).clip(0, reach[-1]).astype(int)
+            totals = sum(loose[p][at : at + count] for p, at in zip(plays, steps, strict=True))
             totals = totals + 3 * np.sqrt(np.minimum(held, 0.5 if form.page_height else 1))
             totals += held - 0.5 * (np.log(scale) / _SPREAD_OF_SCALE) ** 2
             if totals.max() > best_merit:
                 best, best_merit = totals.argmax() + steps, totals.max()
-    edges = places[best] + _STEP * reach[nearby[:, best].argmax(axis=0)]
-    order = np.arange(len(edges))
+    choices = places[best, None] + _STEP * reach
+    edges, order = _best_choices(choices, nearby[:, best].T), np.arange(len(best))
     return np.asarray(np.maximum.accumulate(edges - order) + order)
+
+
+def _best_choices(choices: Array, merits: Array) -> Array:
+    """One of each edge's places, from float[edges, choices] in even steps. No column loses half
+    of its width, or both edges of a narrow one would go to the same rule."""
+    totals, paths = merits[0], choices[0, :, None]
+    for (before, own), gains in zip(pairwise(choices), merits[1:], strict=True):
+        is_wide = own[:, None] - before >= (own[0] - before[0]) / 2
+        ways = np.where(is_wide, totals, -np.inf)
+        totals, paths = ways.max(axis=1) + gains, np.column_stack([paths[ways.argmax(axis=1)], own])
+    return np.asarray(paths[totals.argmax()])
 
 
 def _merits(survey: Survey, places: Array) -> Array:

@@ -90,7 +90,7 @@ def _entry_starts(survey: Survey, columns: Array, tiers: Tiers, filled: Array, f
         takewhile(lambda c: counts[c] < 0.9 * len(filled), np.flatnonzero(counts > 0.3 * usual))
     )
     for key in sorted(keys[:3], key=lambda column: counts[column] < 0.6 * usual):
-        if (starts := _starts_by_key(filled, key, has_prose)) is not None:
+        if (starts := _starts_by_key(filled, int(key), has_prose)) is not None:
             return starts
     # Each tier is an entry, but for a word or two that did not fit and were squeezed in below.
     gaps = np.diff(tiers.heights[first:].mean(axis=1), prepend=-np.inf)

@@ -46,7 +46,7 @@ class Survey:
     def with_lines(self, ends: Array) -> "Survey":
         return replace(self, numbers=np.arange(len(ends)), ends=ends)
 
-    def only(self, chosen: Array) -> "Survey":
+    def only(self, chosen: Array | list[int]) -> "Survey":
         return replace(self, numbers=self.numbers[chosen], ends=self.ends[chosen])
 
     def between(self, left: float, right: float) -> "Survey":
@@ -81,7 +81,7 @@ class Survey:
         x, below = points[..., 0], points[..., 1] - len(self.darkness) / 2
         return np.asarray(x - self.lean(x - self.lean(x) * below) * below)
 
-    def x_at(self, place: Array, y: Array) -> Array:
+    def x_at(self, place: Array, y: Array | float) -> Array:
         return np.asarray(place + self.lean(place) * (y - len(self.darkness) / 2))
 
     @cached_property
