@@ -14,7 +14,7 @@ from hwr.exporting.records import SOURCE, Sheet, Value, record_part, share, with
 from hwr.formats.options import ExportOptions
 
 _MOST_ROWS = 1_048_575
-_SHADES = ({}, {"bg_color": "#FFF2CC"}, {"bg_color": "#F8CBAD"})
+_SHADES: tuple[dict[str, str], ...] = ({}, {"bg_color": "#FFF2CC"}, {"bg_color": "#F8CBAD"})
 _ROWS_TO_MEASURE, _WIDEST = 200, 60
 
 
@@ -85,3 +85,5 @@ class _Writer:
             sheet.write_number(row, column, float(text.replace(",", ".")), style)
         elif text:
             sheet.write_string(row, column, text, self._styles["@", level])
+        elif level:
+            sheet.write_blank(row, column, None, self._styles["@", level])

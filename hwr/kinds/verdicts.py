@@ -17,8 +17,9 @@ class Verdict(NamedTuple):
 
 
 def verdicts(grid: Grid) -> dict[Position, Verdict]:
-    """For the cells of its entries that have text."""
-    found = {}
+    """For the cells of its entries that have text, and for those that lack their entry's number."""
+    found, whole = {}, grid.whole()
+    entries = {row for (row, _), cell in whole.items() if cell.text} - grid.headings
     for index, column in enumerate(grid.columns):
         cells = {
             (row, own): cell
@@ -30,6 +31,10 @@ def verdicts(grid: Grid) -> dict[Position, Verdict]:
             read = [x.transcription.confidence for x in cell.lines if x.text and not x.is_by_person]
             doubt = _doubt(cell, column, read) or ("is out of order" if position in strays else "")
             found[position] = Verdict(min(read, default=None), doubt)
+        for row in entries if column.order == "counting" else ():
+            if (own := whole.get((row, index))) and not own.text:
+                is_meant = any(line.is_by_person for line in own.lines)
+                found[row, index] = Verdict(None, "" if is_meant else "is empty")
     return found
 
 

@@ -92,6 +92,16 @@ def test_a_workbook_has_an_entry_a_row(register, tmp_path):
     ]
 
 
+def test_an_entry_that_lacks_its_number_is_flagged(tmp_path):
+    rows = births()
+    rows[2][0] = ""
+    stored(tmp_path / "in", "a", rows, read_form(write_form(tmp_path / "births.json")))
+    hwr.export(tmp_path / "in", tmp_path / "out.xlsx")
+    sheet = load_workbook(tmp_path / "out.xlsx")["Records"]
+    assert [r["doubts"] for r in records_in(sheet)[1:4]] == [None, "No is empty", None]
+    assert sheet["A4"].fill.fgColor.rgb == "FFF8CBAD"
+
+
 def test_csv_has_the_same_records_and_keeps_a_letter_among_them(register, tmp_path):
     write_layout(register / "c.xml")
     hwr.export(register, tmp_path / "out.csv")
