@@ -85,13 +85,20 @@ def make_app() -> FastAPI:
     return app
 
 
+def _first_fault(error: RequestValidationError) -> str:
+    """An item of a list is named as people count, such as `column 2`."""
+    first = error.errors()[0]
+    *outer, place = first["loc"]
+    if isinstance(place, int) and len(outer) > 1:
+        place = f"{str(outer[-1]).removesuffix('s')} {place + 1}"
+    cause = "has characters that cannot be stored" if "pattern" in first["type"] else first["msg"]
+    fault = f"{place}: {cause.removeprefix('Value error, ')}".removeprefix("body: ")
+    return fault.encode(errors="backslashreplace").decode()[:500]
+
+
 def _refusal(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        cause = (
-            "has characters that cannot be stored" if "pattern" in first["type"] else first["msg"]
-        )
-        return JSONResponse({"detail": ascii(f"{first['loc'][-1]}: {cause}")[1:-1][:500]}, 422)
+        return JSONResponse({"detail": _first_fault(error)}, 422)
     status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
     status = 507 if (system := system_cause(error)) and system.errno in _NO_ROOM else status
     message = str(error)

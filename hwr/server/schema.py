@@ -157,6 +157,8 @@ class PageSummary(Body):
     """Changes with the picture."""
     turn: Turn
     """Degrees clockwise that make the scan upright."""
+    misfit: str
+    """Why its form does not fit it, if so."""
 
 
 class Page(PageSummary):
@@ -172,8 +174,6 @@ class Page(PageSummary):
     """Its scan's path in the folder."""
     pages_in_file: int
     tables: list[Table]
-    misfit: str
-    """Why its form does not fit it, if so."""
 
 
 class Pages(Body):

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
 
-from hwr.document.forms import Column
+from hwr.document.forms import Column, Kind, Order
 from hwr.document.grids import Grid, grids_of
 from hwr.document.shapes import bounds
-from hwr.formats.form_file import WrittenColumn, WrittenForm
+from hwr.formats.form_file import WrittenForm
 from hwr.kinds.guessing import guessed_column
 from hwr.server import schema
 from hwr.server.schema import Body
@@ -28,6 +28,14 @@ class Misfit(Body):
     reason: str
 
 
+class GuessedColumn(Body):
+    """Unlike a form's column, it may lack a name, and a list has no entries yet."""
+
+    name: str
+    kind: Kind
+    order: Order
+
+
 class PageForm(Body):
     name: str
     """Of the form that the page uses, if it uses one."""
@@ -35,7 +43,7 @@ class PageForm(Body):
     """The page's id, or the subfolder with its slash, for which that was chosen."""
     forms: dict[str, WrittenForm]
     """All that the folder has."""
-    guess: list[WrittenColumn]
+    guess: list[GuessedColumn]
     """The columns that the page's first table seems to have."""
     misfits: list[Misfit]
     """The pages that use the same form, and that it does not fit."""
@@ -81,15 +89,14 @@ def get_form(workspace: Served, page_id: str) -> PageForm:
     )
 
 
-def _guessed(grid: Grid) -> list[WrittenColumn]:
+def _guessed(grid: Grid) -> list[GuessedColumn]:
     columns, language = [], next((line.transcription.language for line in grid.lines), "")
     for index, stated in enumerate(grid.columns):
         texts = {row: c.text for (row, n), c in sorted(grid.cells.items()) if n == index}
         entries = [text for row, text in texts.items() if row not in grid.headings]
         column: Column = stated if stated.name else guessed_column(entries, language)
         name = stated.name or (texts.get(0, "") if 0 in grid.headings else "")
-        facts = {"name": name[:40].strip(), "kind": column.kind, "order": column.order}
-        columns.append(WrittenColumn.model_construct(**facts))  # type: ignore[arg-type]
+        columns.append(GuessedColumn(name=name[:40].strip(), kind=column.kind, order=column.order))
     return columns
 
 

@@ -146,6 +146,7 @@ class Workspace:
             waiting=entry.id in self.worker.unread or entry.id in self.worker.unfitted,
             scan=f"{zlib.crc32(entry.digest.encode()):x}",
             turn=cast(schema.Turn, summary.turn),
+            misfit=summary.misfit if summary.misfit and self.worker.forms.of(entry) else "",
             **{n: getattr(summary, n) for n in ("status", "confidence", "lines", "checked")},
         )
 
@@ -159,7 +160,6 @@ class Workspace:
             language=next(iter(dict(codes.most_common(1))), ""),
             regions=region_views(page),
             tables=table_views(page),
-            misfit=entry.summary.misfit if self.worker.forms.of(entry) else "",
             previous=previous.id if previous else None,
             next=following.id if following else None,
             file=printable(entry.scan).removeprefix("./"),

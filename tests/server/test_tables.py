@@ -54,6 +54,7 @@ def test_a_form_is_fitted_to_its_pages_and_to_those_that_come_later(client, fold
     assert client.page()["tables"][0]["names"] == ["No", "Name", "Born"]
     assert text_at(client.page(), (1, 1)) == "Bacon Ada"
     [misfit] = client.get(f"pages/{page['id']}/form").json()["misfits"]
+    assert misfit["page"]["misfit"] == misfit["reason"]
     assert misfit["page"]["name"] == "births/2.png" and misfit["reason"] == client.page(1)["misfit"]
 
     serve.stop()
@@ -96,6 +97,19 @@ def test_cells_are_written_mended_and_put_back(client):
     assert undone.json()["tables"] == before["tables"]
 
 
+def test_the_form_opens_for_columns_without_names_and_for_a_list(client):
+    page = client.page()
+    [table], route = page["tables"], f"pages/{page['id']}/form"
+    apply(client, page, op="set_heading", table=table["id"], row=0, is_heading=False)
+    assert [column["name"] for column in client.get(route).json()["guess"]] == [""] * 3
+    number, name, born = FORM["columns"]
+    columns = [number, name | {"kind": "list", "entries": ["Baker Mary"]}, born]
+    client.put("forms/births", json=FORM | {"columns": columns})
+    client.put("form-uses", json={"part": "", "name": "births"})
+    assert client.page()["tables"][0]["names"] == ["No", "Name", "Born"]
+    assert client.get(route).json()["forms"]["births"]["columns"][1]["entries"] == ["Baker Mary"]
+
+
 def test_a_faulty_form_is_refused_with_its_cause(client, tmp_path):
     (tmp_path / "names.txt").write_text("Ada")
     for column, cause in [
@@ -103,4 +117,7 @@ def test_a_faulty_form_is_refused_with_its_cause(client, tmp_path):
         ({"name": "Name", "kind": "name", "entries_file": "../names.txt"}, "outside the folder"),
     ]:
         assert cause in client.put("forms/a", json={"columns": [column]}).json()["detail"]
+    for names, cause in (["a", ""], "column 2: it needs a name"), ("éé", "two columns are named é"):
+        form = {"columns": [{"name": name} for name in names]}
+        assert client.put("forms/a", json=form).json()["detail"] == cause
     assert client.put("form-uses", json={"part": "", "name": "a"}).status_code == 400
