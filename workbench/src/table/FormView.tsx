@@ -154,11 +154,11 @@ function Editor({ page, state, known }: { page: Page; state: PageState; known: K
               </select>
             )}
           </p>
-          {name.trim() in known.forms && name.trim() !== known.name && (
+          {!status.isBusy && name.trim() in known.forms && name.trim() !== known.name && (
             <p class="warning">Saving changes the form of that name, on all pages that use it.</p>
           )}
-          {status.error && <p class="problem">{status.error}</p>}
-          <p class="row">
+          <p class="row saving">
+            {status.error && <span class="problem">{status.error}</span>}
             <select
               aria-label="Pages to fit it to"
               value={part}

@@ -2,8 +2,18 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { keepFocus } from "../controls";
 import { shortcut } from "../line/keys";
+import { distance } from "../page/geometry";
 import type { PageState } from "../page/usePage";
-import { type Cell, keep, type Place, placeOf, stateOf, type Table, unsaved } from "./cells";
+import {
+  type Cell,
+  corner,
+  keep,
+  type Place,
+  placeOf,
+  stateOf,
+  type Table,
+  unsaved,
+} from "./cells";
 import type { Grid } from "./useGrid";
 
 const STEPS: Record<string, Place> = {
@@ -18,6 +28,8 @@ type Props = { table: Table; index: number; grid: Grid; state: PageState };
 export function Sheet({ table, index, grid, state }: Props) {
   const rows = table.corners.slice(1).map((_, row) => table.cells.filter((c) => c.row === row));
   const isShown = index === grid.index;
+  const span = (from: number, to: number) => distance(corner(table, 0, from), corner(table, 0, to));
+  const shareOf = (at: number) => `${(95 * span(at, at + 1)) / span(0, table.names.length)}%`;
   let entries = 0;
   const cellOf = (cell: Cell) => {
     const key = grid.keyOf(table, cell);
@@ -50,7 +62,7 @@ export function Sheet({ table, index, grid, state }: Props) {
         <tr>
           <th aria-label="Row" />
           {table.names.map((name, column) => (
-            <th key={`${name} ${column + 1}`} scope="col">
+            <th key={`${name} ${column + 1}`} scope="col" style={{ width: shareOf(column) }}>
               {name || column + 1}
             </th>
           ))}

@@ -110,6 +110,11 @@ function Thumbnail({ page }: { page: Schema["PageSummary"] }) {
           </span>
           {page.confidence !== null && <span class="quiet">{percent(page.confidence)} sure</span>}
         </span>
+        {page.misfit && !page.waiting && (
+          <span class="status" data-status="problem">
+            the form does not fit
+          </span>
+        )}
       </a>
     </li>
   );
