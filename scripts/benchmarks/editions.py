@@ -54,11 +54,15 @@ def export(name: str, *arguments: object) -> None:
 def search(site: Path) -> None:
     """From asking for the page, with nothing cached, until its hits are there."""
     with start_browser() as browser:
+        browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         for query in _QUERIES:
             browser.get(f"{(site / 'search.html').absolute().as_uri()}?q={query}")
             timing = "return performance.getEntriesByType('navigation')[0].domContentLoadedEventEnd"
             count = browser.find_element("id", "count").text
-            print(f"search: {browser.execute_script(timing):.0f} ms; {count}")
+            metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+            used = next(1000 * m["value"] for m in metrics if m["name"] == "TaskDuration")
+            took = browser.execute_script(timing)
+            print(f"search: {used:.0f} ms of the page's CPU, {took:.0f} ms in all; {count}")
 
 
 def main() -> None:
