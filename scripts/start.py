@@ -121,7 +121,7 @@ def prepare() -> None:
     say("Preparing hwr for this computer.")
     with tempfile.TemporaryDirectory() as folder:
         try_out(*hwr(), "index", ROOT / "examples/page.png", "-o", Path(folder, "page.index"))
-    try_out(*hwr(), "decode", ROOT / "scripts/register.png")
+    try_out(*hwr(), "decode", ROOT / "scripts/register.png", "--format", "json", "--nbest", "2")
     try_out(python_in(ENVIRONMENT), "-Pc", "import hwr.server.serving, hwr.server.recognizing")
 
 
