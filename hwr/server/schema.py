@@ -24,7 +24,7 @@ Chosen = Annotated[Sequence[str], Query(description="A page of each document to 
 
 BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 TAKES_A_FILE = {"requestBody": {"required": True, "content": BINARY}}
-_MOST_LINES, _MOST_LETTERS, _MOST_MARKS = 2_000, 300_000, 10_000
+_MOST_LINES, _MOST_LETTERS, _MOST_MARKS = 5_000, 300_000, 10_000
 """Of a whole layout in one request. A dense register has 400 lines and 10,000 letters."""
 
 

@@ -120,12 +120,10 @@ def bodies(office: Office, path: Path) -> None:
     edits = {
         "empty points": {"regions": [{"lines": [{"baseline": [[]] * 9_000}] * 16}]},
         "long baselines": {"regions": [{"lines": lines(10, most // 10)}]},
-        "many lines": {"regions": [{"lines": lines(2_000, most // 2_000 - 2)}]},
-        "many regions": {"regions": [{"lines": [line]} for line in lines(2_000, 2)]},
+        "many lines": {"regions": [{"lines": lines(5_000, most // 5_000 - 2)}]},
+        "many regions": {"regions": [{"lines": [line]} for line in lines(5_000, 2)]},
         "long texts": {
-            "regions": [
-                {"lines": [x | {"writing": {"text": "ab " * 50}} for x in lines(2_000, 2)]}
-            ]
+            "regions": [{"lines": [x | {"writing": {"text": "ab " * 20}} for x in lines(5_000, 2)]}]
         },
         "many marks": {"regions": [{"lines": [x | {"writing": marked} for x in lines(5, 2)]}]},
         "a long transcript": {"transcript": "le notaire " * 2_700},

@@ -95,7 +95,7 @@ def test_an_edit_that_grows_past_the_limit_in_nfc_is_not_written(office, page):
 
 
 @pytest.mark.parametrize(
-    ("count", "text", "cause"), [(1_001, "", "lines"), (100, "x" * 1_501, "letters")]
+    ("count", "text", "cause"), [(2_501, "", "lines"), (100, "x" * 1_501, "letters")]
 )
 def test_a_layout_is_limited_as_a_whole(office, page, count, text, cause):
     line = {"baseline": [[0, 9], [99, 9]], "writing": {"text": text}}
