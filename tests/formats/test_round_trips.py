@@ -88,7 +88,21 @@ def rich_page(image):
         Region(zone("note", "marginalia", type="marginalia", orientation="90"), box(0)),
     )
     markup = Markup(image.name, attributes={"custom": "shelf {mark:A1;}", "type": "content"})
-    return Page("p", lines, image, 0, None, (400, 300), None, 7, regions, markup, is_done=True)
+    return Page(
+        "p",
+        lines,
+        image,
+        0,
+        None,
+        (400, 300),
+        None,
+        7,
+        regions,
+        markup,
+        is_done=True,
+        is_mended=True,
+        origin="kraken",
+    )
 
 
 def described(markup):
@@ -115,7 +129,14 @@ def facts(page):
             [(x.transcription.language, x.transcription.confidence) for x in lines],
             [(described(r.markup), sorted(r.polygon), r.text) for r in texts],
             [r.markup.attributes.get("orientation") for r in texts],
-            (page.size, page.is_done, page.markup.name, page.markup.custom),
+            (
+                page.size,
+                page.is_done,
+                page.is_mended,
+                page.origin,
+                page.markup.name,
+                page.markup.custom,
+            ),
         ),
         "words' outlines": [
             (w.text, w.box, w.confidence, w.characters, described(w.markup), w.markup.attributes)
@@ -155,7 +176,7 @@ def page(tmp_path, monkeypatch):
 
 def test_the_page_has_every_field_that_a_file_could_hold(page):
     of_the_input = {"id", "image", "image_index", "layout", "number_in_file", "manifest", "picture"}
-    of_the_input |= {"filing", "neighbours"}
+    of_the_input |= {"filing", "neighbours", "scan_digest"}
     of_the_search = {"score", "frames"}
     words = [word for x in page.lines for word in x.transcription.words]
     readings = [x.transcription for x in page.lines]
