@@ -18,6 +18,8 @@ _DRAWN_LANGUAGES = {"en": 42, "it": 12, "de": 10, "es": 9, "pt": 8, "nl": 8, "la
 _PASTED_LANGUAGES = {"en": 76, "fr": 9, "it": 3, "de": 3, "es": 3, "pt": 2, "nl": 2, "la": 2}
 """Shares of the text. The real lines are nearly all French."""
 _TYPED_SHARE = 0.12
+_NARROWEST = 0.75
+"""A hasty hand has few strokes to a letter, so its normalised letters are narrow."""
 _RARE = [grapheme for grapheme in ALPHABET[1:] if not (grapheme.isascii() and grapheme.islower())]
 
 Scribe = Callable[[str, np.random.Generator], Array | None]
@@ -68,7 +70,11 @@ class Scriptorium:
         self, hands: Sequence[collage.Hand], text: str, rng: np.random.Generator
     ) -> Array | None:
         lenders = [self.lenders[n] for n in rng.integers(len(self.lenders), size=4)]
-        return collage.write(text, hands[rng.integers(len(hands))], lenders, rng)
+        ink = collage.write(text, hands[rng.integers(len(hands))], lenders, rng)
+        if ink is None:
+            return None
+        size = ink.shape[1], round(len(ink) * rng.uniform(_NARROWEST, 1))
+        return cv2.resize(ink, size, interpolation=cv2.INTER_AREA)
 
 
 def _some_words(paragraphs: Sequence[str], rng: np.random.Generator) -> str | None:
