@@ -93,14 +93,14 @@ STAGES = {
         _OPEN | {IAM.name: 50},
         _OLD_HANDS | {IAM.name: 10},
         10,
-        replace(_SCHEDULE, epochs=30, context=CONTEXT, rate=0.005, falling_share=1.0),
+        replace(_SCHEDULE, epochs=20, context=CONTEXT, rate=0.005, falling_share=1.0),
     ),
     "open": Stage(
         Released("open", "0d906fa"),
         _OPEN,
         _OLD_HANDS,
         10,
-        replace(_SCHEDULE, epochs=9, rate=0.005, falling_share=1.0),
+        replace(_SCHEDULE, epochs=7, rate=0.005, falling_share=1.0),
     ),
 }
 
