@@ -5,7 +5,7 @@ from typing import get_args
 import pytest
 from PIL import Image
 
-from hwr.exporting.writers import FORMATS, PROGRAMS
+from hwr.exporting.writers import EDITIONS, FORMATS, PROGRAMS
 from hwr.server.export_routes import ExportFormat
 from tests.letters import LETTER, reads_as, write_layout, write_scan
 
@@ -46,7 +46,7 @@ def test_an_image_can_be_read_without_keeping_it(serve, folder, tmp_path):
 
 
 def test_every_format_is_offered():
-    assert set(get_args(ExportFormat)) == {*FORMATS, *PROGRAMS}
+    assert set(get_args(ExportFormat)) == {*FORMATS, *PROGRAMS, *EDITIONS}
 
 
 @pytest.mark.parametrize("format_", ["text", "alto", "transkribus"])
