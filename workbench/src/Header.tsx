@@ -90,12 +90,15 @@ function SearchField() {
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          go("search", { query });
+          // The state may lag behind the last keys.
+          go("search", { query: String(new FormData(event.currentTarget).get("query")) });
         }}
       >
         <Search size={16} aria-hidden />
         <input
           type="search"
+          name="query"
+          autocomplete="off"
           dir="auto"
           aria-label="Search the collection"
           placeholder="Search"
