@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.letters import texts_in
+from hwr.cli import main
+from tests.letters import LETTER, texts_in, write_layout
 from tests.server.office import Office, layout, scan, zipped
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -101,6 +102,16 @@ def test_copies_of_copies_of_a_layout_are_one_page(office):
         office.put(name, content)
     office.work()
     assert list(office.ids()) == ["box/a.png"] and office.texts("box/a.png")[0] == "mine"
+
+
+def test_aligning_into_the_folder_doubles_no_page(office, monkeypatch):
+    write_layout(office.folder / "a.xml", transcripts=["old"] * 4)
+    office.put("a.txt", "\n".join(LETTER).encode())
+    office.work()
+    monkeypatch.chdir(office.folder)
+    assert main(["align", ".", "--text", ".", "-o", "./"]) == 0
+    office.work()
+    assert list(office.ids()) == ["a.png"] and office.texts("a.png") == list(LETTER)
 
 
 def test_another_book_of_the_same_name_gets_none_of_the_old_text(office):
