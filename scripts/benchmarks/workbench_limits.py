@@ -1,6 +1,6 @@
 """What the server spends on a large folder, a register and the largest requests, on Linux.
 
-    python -m scripts.benchmarks.workbench_limits folder
+    python -m scripts.benchmarks.workbench_limits folder|scans
     python -m scripts.benchmarks.workbench_limits register LAYOUT
     python -m scripts.benchmarks.workbench_limits bodies LAYOUT
 
@@ -50,6 +50,16 @@ def small_page(number: int) -> dict[str, bytes]:
 
 
 def folder(office: Office) -> None:
+    grow(office, small_page)
+
+
+def scans(office: Office) -> None:
+    """Far quicker, since bare scans are not indexed. Bytes after its end make each another."""
+    blank = small_page(0)["0.png"]
+    grow(office, lambda number: {f"{number}.png": blank + b"%d" % number})
+
+
+def grow(office: Office, filling: Callable[[int], dict[str, bytes]]) -> None:
     office.http.patch("collection", json={"is_paused": True})
     worker, count = office.workspace.worker, 0
 
@@ -65,7 +75,7 @@ def folder(office: Office) -> None:
 
     for size in _SIZES:
         for number in range(count, size):
-            for name, content in small_page(number).items():
+            for name, content in filling(number).items():
                 office.put(name, content)
         spent = seconds(office.workspace.catalogue.look) + seconds(work)
         print(f"{size:,} pages: {1000 * spent / (size - count):.1f} ms to list and index each")
@@ -143,7 +153,7 @@ def bodies(office: Office, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=["folder", "register", "bodies"])
+    parser.add_argument("what", choices=["folder", "scans", "register", "bodies"])
     parser.add_argument("layout", type=Path, nargs="*")
     given = parser.parse_args()
     gc.set_threshold(50_000)  # As the command does.
