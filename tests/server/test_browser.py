@@ -1,5 +1,6 @@
 """The main journeys through the workbench."""
 
+import zipfile
 from dataclasses import replace
 
 import docx
@@ -103,7 +104,8 @@ def test_from_an_empty_folder_to_a_word_document(desk, serve, downloads):
     assert desk.one("textarea:focus").get_property("value") == "We left Monterey"
     desk.click("Export")
     desk.click("Download")
-    [path] = until(lambda: list(downloads.glob("letters.docx")))
+    path = downloads / "letters.docx"
+    until(lambda: zipfile.is_zipfile(path))  # Firefox begins with an empty file.
     assert any("We left Monterey" in part.text for part in docx.Document(path).paragraphs)
 
 
