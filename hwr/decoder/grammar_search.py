@@ -54,7 +54,7 @@ def _onward_scores(
     followers: Array,
     is_last: Array,
     costs: Array,
-    skip: float,
+    skip: np.float32,
 ) -> Array:
     """float32[nodes, frames + 1]: the best score from entering a node at a frame to the end."""
     frames, count = len(scores), len(starts)
@@ -84,7 +84,7 @@ def _best_paths(
     followers: Array,
     is_last: Array,
     costs: Array,
-    skip: float,
+    skip: np.float32,
     onward: Array,
     letters: Array,
     beam: float,
@@ -134,7 +134,7 @@ def _best_paths(
                 total = max(total, reached[taken, t] + onward[followers[arc], t])
             if total > least:
                 least = max(least, total - beam)
-                heapq.heappush(heap, (-np.float64(total), taken, np.int64(followers[arc])))
+                heapq.heappush(heap, (-np.float64(total), taken, np.int64(followers[arc])))  # type: ignore[misc]
         if is_last[node] and reached[taken, frames] > least:
             heapq.heappush(heap, (-np.float64(reached[taken, frames]), taken, -1))
         taken += 1
