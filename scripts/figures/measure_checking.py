@@ -1,6 +1,9 @@
 """Measure `hwr align --by` on large models' transcripts of scans that people have transcribed too.
 
-    python -m scripts.figures.measure_checking DATA/congress/dev DATA/congress/machine/* [--model M]
+    python -m scripts.figures.measure_checking [DATA/congress/dev [ANSWERS...]] [--model M]
+
+It prints the table in docs/other-readers.md. The answers are by default the folders in `machine`,
+which lies beside the pages.
 
 The CER is the mean over pages, and counts only a to z and digits, without case. By the same letters
 a word is wrong unless the truth has it in that place; a word that a line breaks counts as one.
@@ -23,6 +26,8 @@ from hwr.aligning.checking import Checker, OwnReading
 from hwr.collection.recognizer import Recognizer
 from hwr.document.page import Page
 from hwr.document.transcription import DOUBTFUL_WORD, Word
+
+_PAGES = Path("../shared/data/congress/dev")
 
 
 class Case(NamedTuple):
@@ -67,10 +72,11 @@ def read_cases(checker: Checker, pages: Path, models: Sequence[Path]) -> Iterabl
 
 
 def report(checker: Checker, cases: Sequence[Case]) -> None:
-    alone = np.mean([cer(c.truth, (x.text for x in c.own.lines.values())) for c in cases])
-    print(f"{len(cases)} pages, which hwr alone reads with a CER of {alone:.1f}\n")
-    print("| model | CER alone | checked | words wrong | expected | shaded | wrong ones shaded |")
+    print(f"{len(cases)} pages\n")
+    print("| reader | CER alone | checked | words wrong | expected | shaded | wrong ones shaded |")
     print("|---|---|---|---|---|---|---|")
+    alone = np.mean([cer(c.truth, (x.text for x in c.own.lines.values())) for c in cases])
+    print(f"| hwr | {alone:.1f} | | | | | |")
     everything: tuple[list, list] = [], []
     for name in cases[0].answers:
         rates, words = [], []
@@ -84,7 +90,7 @@ def report(checker: Checker, cases: Sequence[Case]) -> None:
         print(_row(name, rates, words))
         everything[0].extend(rates)
         everything[1].extend(words)
-    print(_row("all", *everything))
+    print(_row("the large models together", *everything))
 
 
 def _row(name: str, rates: list[tuple[float, float]], words: list[tuple[float, bool]]) -> str:
@@ -135,13 +141,16 @@ def _weights(rows: list, labels: Sequence, weights: Sequence | None) -> tuple[fl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pages", type=Path, help="a folder of NAME.jpg and NAME.txt")
-    parser.add_argument("answers", type=Path, nargs="+", help="a folder of NAME.txt for each model")
+    about = "a folder of NAME.jpg and NAME.txt"
+    parser.add_argument("pages", type=Path, nargs="?", default=_PAGES, help=about)
+    parser.add_argument("answers", type=Path, nargs="*", help="a folder of NAME.txt for each model")
     parser.add_argument("--model")
     parser.add_argument("--fit", action="store_true")
     options = parser.parse_args()
     checker = Checker(Recognizer.load(options.model))
-    cases = list(read_cases(checker, options.pages, options.answers))
+    answers = options.answers or sorted(options.pages.parent.glob("machine/*/"))
+    if not answers or not (cases := list(read_cases(checker, options.pages, answers))):
+        parser.error(f"{options.pages}: has no scan with an answer from every model")
     if options.fit:
         fit(checker, cases)
     report(checker, cases)
