@@ -37,7 +37,7 @@ class Stored:
 
     def claim(self, page: Page, own: OwnReading) -> Claim:
         if problem := self.transcripts.problems.get(page.id):
-            return Claim(None, (f"{problem}. It has hwr's own reading",))
+            return Claim(None, (problem,))
         return Claim(self.transcripts.of(page))
 
 
@@ -60,12 +60,15 @@ class Asked:
         try:
             text, is_cut_off = self.answers.of(own.scored.cut.page)
         except NoAnswerError as error:
-            return Claim(None, (f"{page.id}: {self.name} {error}. The page has hwr's own reading",))
+            return Claim(None, (f"{page.id}: {self.name} {error}",))
         warning = f"{page.id}: the answer of {self.name} was cut off; hwr has read what it lacks"
         return Claim(text, warnings=(warning,) * is_cut_off)
 
 
-def check_page(checker: Checker, source: Stored | Asked, page: Page) -> AlignedPage:
+def check_page(
+    checker: Checker, source: Stored | Asked, page: Page, fate: str = "has hwr's own reading"
+) -> AlignedPage:
+    """`fate` tells the user what becomes of a page that gets none of the model's text."""
     own = checker.read(page)
     claim = source.claim(page, own) if own.lines or own.scored.is_open else Claim(None)
     result = checker.check(own, claim.text or "", source.name)
@@ -74,10 +77,10 @@ def check_page(checker: Checker, source: Stored | Asked, page: Page) -> AlignedP
     ]
     if claim.text is not None and not any(is_by_large_model(item.line) for item in result.lines):
         said = textwrap.shorten(claim.text, 70) or "nothing"
-        notes = [f"{page.id}: has hwr's own reading, as {source.name} wrote: {said}"]
+        notes = [f"{page.id}: {fate}, as {source.name} wrote: {said}"]
     return replace(
         result,
-        problems=(*result.problems, *claim.problems),
+        problems=(*result.problems, *(f"{p.rstrip('.')}. The page {fate}" for p in claim.problems)),
         warnings=(*result.warnings, *claim.warnings, *notes),
     )
 

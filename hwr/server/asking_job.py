@@ -35,6 +35,8 @@ class Asking(Body):
     checked: int = 0
     """How many pages have its text now."""
     remarks: tuple[str, ...] = ()
+    last_change: tuple[str, int] | None = None
+    """A page's id, and the revision by which it can be undone."""
     is_teaching: bool = False
     """Whether teaching has begun from its text."""
 
@@ -98,10 +100,11 @@ class AskingJob:
         remarks: list[str] = []
 
         def change(page: Page) -> Page:
-            if page.is_done:
+            # Only a page that is asked about alone is checked anew, as after mending its lines.
+            if page.is_done or (status.pages > 1 and has_text_of(source.name, page.lines)):
                 return page
             named = replace(page, id=entry.name)
-            result = check_page(Checker(self._worker.recognizer), source, named)
+            result = check_page(Checker(self._worker.recognizer), source, named, "is as it was")
             remarks[:] = *result.problems, *result.warnings
             if status.state != "running" or not has_text_of(
                 source.name, [x.line for x in result.lines]
@@ -111,6 +114,8 @@ class AskingJob:
 
         saved = self._worker.store.change(entry, change, Deed(f"Asked {source.name}", person))
         status.remarks += tuple(map(self._worker.folder.without_root, remarks))
+        if saved.revision:
+            status.last_change = entry.id, saved.revision
         return has_text_of(source.name, saved.page.lines)
 
 

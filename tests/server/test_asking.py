@@ -34,6 +34,7 @@ def test_a_model_s_text_spares_typed_lines_and_can_be_undone(client):
     with chat_server(said("\n".join(texts))) as server:
         ask(client, server).raise_for_status()
         assert outcome(client)["checked"] == 1
+    assert outcome(client)["last_change"] == [client.page()["id"], 3]
     assert client.texts() == ["typed by Ada", *texts[1:]]
     assert set(authors(client)[1:]) == {"seer"} and client.collection()["checked"] == 1
     assert client.get("reader").json() == {"url": server.url, "model": "seer"}
@@ -53,7 +54,7 @@ def test_no_more_scans_leave_than_were_agreed_to(client, monkeypatch, folder):
         ask(client, server, agreed=1).raise_for_status()
         [remark] = outcome(client)["remarks"]
     assert "wants a valid key" in remark and "sk-secret" not in remark + shipment.text
-    assert client.texts() == texts
+    assert client.texts() == texts and remark.endswith("The page is as it was")
 
 
 def test_a_pasted_transcript_may_be_a_model_s(client):

@@ -33,6 +33,7 @@ import { FileDialog } from "./FileDialog";
 import type { Box } from "./geometry";
 import { LayoutTools } from "./LayoutTools";
 import { PageHistory } from "./PageHistory";
+import { ReadBy } from "./ReadBy";
 import { RegionHeading } from "./RegionHeading";
 import { type Mode, Scan } from "./Scan";
 import { type PageState, usePage } from "./usePage";
@@ -195,6 +196,7 @@ function Desk({ page, state, line, box }: Place & { page: Page; state: PageState
         <section class="text" aria-label="Text">
           <Strays page={page.id} />
           {state.error && state.error.status > 0 && <p class="problem">{state.error.message}</p>}
+          <ReadBy lines={lines} />
           {page.problem && <p class="warning">{page.problem}</p>}
           {!lines.length && (
             <p class="quiet" role="status">

@@ -24,6 +24,12 @@ type Steps = { undo: number[]; redo: number[] };
 /** By page, the revisions that this tab has made. Undo never takes back another's. */
 const ownSteps = remembered<Record<string, Steps>>("steps", {});
 
+/** For a change that this tab began, and the server made later. */
+export function noteStep(id: string, step: number) {
+  const undo = [...(ownSteps.value[id]?.undo ?? []), step];
+  ownSteps.value = { ...ownSteps.value, [id]: { undo, redo: [] } };
+}
+
 const NEEDING_NO_VERSION = ["undo", "write_cells", "fit_form"];
 
 /** All that a person can change. Saving a line renews its version, but not the page's. */
@@ -124,7 +130,7 @@ export function usePage(id: string) {
       const edited = await send(
         typeof operation === "function" ? operation(own.page as Page) : operation,
       );
-      if (edited.revision) setSteps({ undo: [...steps().undo, edited.revision], redo: [] });
+      if (edited.revision) noteStep(id, edited.revision);
       return edited;
     });
 

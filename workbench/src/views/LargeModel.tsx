@@ -4,6 +4,7 @@ import { api, ask, type Schema } from "../api";
 import { person, refresh } from "../collection";
 import { Dialog } from "../controls";
 import { saveAll } from "../line/drafts";
+import { noteStep } from "../page/usePage";
 import { href, route } from "../routes";
 import { counted } from "../words";
 
@@ -13,6 +14,8 @@ const asking = signal<Schema["Asking"] | null>(null);
 const opened = signal<Pages | null>(null);
 /** Whether the end of the last run is still to be shown. */
 const isNews = signal(false);
+/** Whether this tab began the run, and so may undo it. */
+let isOwn = false;
 
 const openPage = () => route.value.pathname.match(/^\/page\/([^/]+)/)?.[1];
 export const askLargeModel = (pages?: Pages) => {
@@ -23,6 +26,10 @@ const look = () =>
   ask(api.GET("/api/v1/asking")).then(
     (now) => {
       isNews.value ||= now.state === "running";
+      if (isOwn && now.last_change && `${now.last_change}` !== `${asking.value?.last_change}`) {
+        noteStep(...now.last_change);
+      }
+      isOwn &&= now.state === "running";
       asking.value = now;
     },
     () => {}, // An outage is shown elsewhere.
@@ -53,7 +60,7 @@ function Outcome(now: Schema["Asking"]) {
         <span role="status">
           {isRunning
             ? `${now.model} is reading page ${Math.min(now.done + 1, now.pages)} of ${now.pages}.`
-            : `The text of ${now.model} now stands on ${now.checked} of ${counted(now.pages, "page")}.`}
+            : `${now.model} has read ${now.checked} of ${counted(now.pages, "page")}.`}
           {!isRunning && now.checked > 0 && " Words that the ink does not bear out are shaded."}
         </span>
         {now.is_teaching && <a href={href("teach")}>See what hwr learns from it</a>}
@@ -103,8 +110,9 @@ function Question({ first, onClose }: { first: Pages; onClose: () => void }) {
       if (!due.pages) return setProblem(NONE_LEFT[pages]);
       if (!shipment && due.scans && !due.is_at_home) return setShipment(due);
       const body = { ...question, agreed: shipment?.scans ?? 0, person: person.value };
-      asking.value = await ask(api.POST("/api/v1/asking", { body }));
-      isNews.value = true;
+      const begun = await ask(api.POST("/api/v1/asking", { body }));
+      asking.value = { ...begun, last_change: null };
+      isNews.value = isOwn = true;
       onClose();
       await refresh();
     } catch (error) {
