@@ -9,6 +9,7 @@ from hwr.aligning import judging
 from hwr.aligning.aligner import AlignedPage, Aligner, aligned_page
 from hwr.aligning.cleaning import claimed_text
 from hwr.aligning.contests import Contest, Side, contests, letters_of, with_fluency
+from hwr.aligning.flukes import without_flukes
 from hwr.aligning.judging import Verdict
 from hwr.aligning.page_sharing import share_page
 from hwr.aligning.scored_page import Ink, ScoredPage
@@ -82,9 +83,11 @@ class Checker:
     def contested(self, own: OwnReading, answer: str) -> Contested:
         matcher, language = self._aligner.matcher, self._reader.model.languages[own.language].model
         page, inks, shares = share_page(matcher, own.scored, claimed_text(answer)[:MAX_PAGE_LENGTH])
+        readings = [own.lines.get(x.line.id) or self._read_line(x, own.language, "") for x in inks]
+        scores, texts = [ink.forgiving for ink in inks], [reading.text for reading in readings]
+        shares = shares._replace(lines=without_flukes(matcher, shares.lines, scores, texts))
         found, before = [], ""
-        for ink, pieces in zip(inks, shares.lines, strict=True):
-            ours = own.lines.get(ink.line.id) or self._read_line(ink, own.language, "")
+        for ink, pieces, ours in zip(inks, shares.lines, readings, strict=True):
             theirs = text_of(matcher, pieces, ink.forgiving)
             line = contests(matcher, theirs, ours.words, ink.forgiving) if ink.scored else []
             found.append(with_fluency(line, language, before))

@@ -20,6 +20,8 @@ _LEAST_PART = 0.5
 """A word stays broken only if each part fits this well."""
 _DECOY_WORDS, _LUCK = 24, 0.7
 """Any text fits show-through fairly well. A line must gain this share of what nonsense gains."""
+_LEAST_LEAD, _LEAD_A_FRAME = 3.0, 0.03
+"""In units of FLOOR. Text out of its order must gain this much more than nonsense does."""
 _MOST_LOOSE = 2_000
 """In words, which bounds the time on a transcript of something else."""
 
@@ -54,7 +56,7 @@ def share_out(
     if words:
         ordered = [line for line in shares if line < len(lines)]
         decoy = [word[::-1] for word in words[:_DECOY_WORDS]]
-        luck = {line: _LUCK * spot(matcher, decoy, every[line])[0] for line in ordered}
+        luck = {line: spot(matcher, decoy, every[line])[0] for line in shares}
         sharer = _Sharer(matcher, words, starts, every, luck)
         shares |= sharer.in_order(range(len(words)), ordered)
         if moved := sharer.out_of_order(shares):
@@ -84,13 +86,14 @@ class _Sharer(NamedTuple):
     starts: set[int]
     lines: Sequence[Array]
     luck: dict[int, float]
+    """What nonsense gains on each line."""
 
     def in_order(self, words: Sequence[int], lines: Sequence[int]) -> dict[int, list[Piece]]:
         if not words:
             return {line: [] for line in lines}
         texts, scores = [self.words[word] for word in words], [self.lines[line] for line in lines]
         starts = [at for at, word in enumerate(words) if word in self.starts]
-        unbroken, luck = set[int](), [self.luck[line] for line in lines]
+        unbroken, luck = set[int](), [_LUCK * self.luck[line] for line in lines]
         while True:
             shares = divide(self.matcher, texts, scores, starts, unbroken, luck)
             if not (wrong := self._wrongly_broken(shares, scores) - unbroken):
@@ -130,7 +133,9 @@ class _Sharer(NamedTuple):
             if loose and any(piece.word not in loose for piece in pieces):
                 gain, pieces = self._spot(loose, line)
             least = max(_LEAST_MOVED, fits[line] + _LEAST_BETTER)
-            if loose and gain > _LEAST_GAIN * FLOOR and self._fit(pieces, line) > least:
+            lead = FLOOR * max(_LEAST_LEAD, _LEAD_A_FRAME * len(self.lines[line]))
+            is_no_luck = gain > max(_LEAST_GAIN * FLOOR, self.luck[line] + lead)
+            if loose and is_no_luck and self._fit(pieces, line) > least:
                 moved[line] = pieces
                 loose = sorted(set(loose) - {piece.word for piece in pieces})
         return moved

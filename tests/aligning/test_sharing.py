@@ -1,6 +1,10 @@
+import numpy as np
 import pytest
 
 from hwr.aligning.contests import contests
+from hwr.aligning.dividing import Piece
+from hwr.aligning.flukes import without_flukes
+from hwr.aligning.matching import forgiving
 from hwr.aligning.sharing import share_out
 from hwr.document.transcription import Word
 
@@ -39,6 +43,27 @@ def test_text_finds_its_line_in_any_order(shares):
 def test_a_spare_line_takes_only_its_own_text(shares):
     found = shares("we left\nin the margin", "we left", spare=["zzz qqq xx", "in the margin"])
     assert found == ["we left", "", "in the margin"]
+
+
+@pytest.fixture
+def stain(matcher):
+    """Ink in which every letter is about as likely as any other."""
+    scores = np.random.default_rng(0).normal(0, 0.3, (130, matcher.topology.first_state[-2]))
+    scores[:, 0] = -1.5
+    return forgiving(scores.astype(np.float32))
+
+
+def test_invented_text_gets_no_spare_line_that_any_text_would_fit(matcher, written, stain):
+    found = share_out(matcher, "we left\nthe queen sends her love", [written("we left")], [stain])
+    assert found.unplaced == ("the queen sends her love",)
+
+
+def test_text_on_a_stain_is_a_fluke_unless_we_read_it_too(matcher, written, stain):
+    texts = ["we left", "the harbour", "her love"]
+    lines = [*map(written, texts[:2]), stain]
+    shares = [[Piece(0, word, True, True) for word in text.split()] for text in texts]
+    assert without_flukes(matcher, shares, lines, ["xx", "xx", "it is a"]) == [*shares[:2], []]
+    assert without_flukes(matcher, shares, lines, ["xx", "xx", "her dove"]) == shares
 
 
 @pytest.mark.parametrize(
