@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from hwr.support.files import check_writable, make_folder, write_bytes
 
 _LONGEST_SIDE = 2_048
 """In pixels. Servers reduce anything larger, or charge for it."""
+_LOCKS: dict[Path, threading.Lock] = {}
 
 
 def answers_folder() -> Path:
@@ -44,8 +46,11 @@ class Answers:
             return answer
         make_folder((path := self._path(page)).parent)
         check_writable(path)
-        answer = self.chat.ask(_picture(page))
-        write_bytes(path, json.dumps(answer._asdict()).encode())
+        # Its answer may be on its way to a run that was stopped, or to a copy of the scan.
+        with _LOCKS.setdefault(path, threading.Lock()):
+            if not (answer := self.kept(page)):
+                answer = self.chat.ask(_picture(page))
+                write_bytes(path, json.dumps(answer._asdict()).encode())
         return answer
 
     def _path(self, page: Page) -> Path:

@@ -1,5 +1,8 @@
 import io
 import json
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -8,9 +11,11 @@ from rapidfuzz.fuzz import ratio
 
 from hwr.aligning.confirmed import confirmed_lines
 from hwr.asking.address import Address
+from hwr.asking.answers import Answers
 from hwr.cli import main
 from hwr.collection.inputs import read_collection
 from hwr.collection.truth import read_truth
+from hwr.document.page import Page
 from tests.chat_server import chat_server, failed, picture_of, said
 from tests.rendering import render_page
 
@@ -91,6 +96,16 @@ def test_no_page_is_paid_for_twice_and_the_key_is_kept_nowhere(scan, tmp_path, c
     assert len([json.loads(row) for row in out.splitlines()]) == len(LINES)
     files = [*(tmp_path / "out").rglob("*.*"), *asking.iterdir()]
     assert "sk-secret" not in out + err + "".join(p.read_text("latin-1") for p in files)
+
+
+def test_copies_of_a_scan_that_are_read_at_once_are_paid_for_once(scan):
+    shutil.copy(scan, scan.with_stem("copy"))
+    pages = [Page(path.name, image=path) for path in scan.parent.iterdir()]
+    with chat_server(lambda _: time.sleep(0.3) or said(TEXT)) as server:
+        answers = Answers(Address.parse(server.url, "seer"))
+        with ThreadPoolExecutor() as pool:
+            assert [answer.text for answer in pool.map(answers.of, pages)] == [TEXT] * 2
+    assert len(server.requests) == 1
 
 
 def test_a_page_that_fell_back_is_asked_about_in_the_next_run(scan, tmp_path, capsys):
