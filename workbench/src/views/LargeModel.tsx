@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import { api, ask, type Schema } from "../api";
-import { person, refresh } from "../collection";
+import { collection, person, refresh } from "../collection";
 import { Dialog } from "../controls";
 import { saveAll } from "../line/drafts";
 import { noteStep } from "../page/usePage";
@@ -61,9 +61,10 @@ function Outcome(now: Schema["Asking"]) {
           {isRunning
             ? `${now.model} is reading page ${Math.min(now.done + 1, now.pages)} of ${now.pages}.`
             : `${now.model} has read ${now.checked} of ${counted(now.pages, "page")}.`}
+          {now.state === "stopped" && " You stopped it."}
           {!isRunning && now.checked > 0 && " Words that the ink does not bear out are shaded."}
         </span>
-        {now.is_teaching && <a href={href("teach")}>See what hwr learns from it</a>}
+        {now.is_teaching && collection.value?.teaching.state !== "idle" && <a href={href("teach")}>See what hwr learns from it</a>}
         <button type="button" onClick={isRunning ? stop : () => (isNews.value = false)}>
           {isRunning ? "Stop" : "Dismiss"}
         </button>
@@ -80,7 +81,7 @@ function Outcome(now: Schema["Asking"]) {
 
 const CHOICES: Record<Pages, string> = {
   one: "This page",
-  doubted: "The pages that hwr doubts",
+  doubted: "The pages that hwr doubts: those that it is less than 80% sure of",
   all: "All pages",
   lesson: "Up to twenty pages, from which hwr then learns to read the others",
 };
@@ -140,7 +141,7 @@ function Question({ first, onClose }: { first: Pages; onClose: () => void }) {
       <form onSubmit={(event) => (shipment ? event.preventDefault() : submit(event))}>
         <p>
           A large vision model often reads a hard hand better, but may invent text. hwr checks each
-          of its words against the ink. Lines that you have checked stay as they are.
+          of its words against the ink. Lines that you have checked stay as they are, and any other text is replaced.
         </p>
         {field("url", "Its server: Ollama, llama.cpp or a paid one", "http://localhost:11434/v1")}
         {field("model", "The model’s name there", "qwen3-vl:8b")}
