@@ -64,7 +64,9 @@ function Outcome(now: Schema["Asking"]) {
           {now.state === "stopped" && " You stopped it."}
           {!isRunning && now.checked > 0 && " Words that the ink does not bear out are shaded."}
         </span>
-        {now.is_teaching && collection.value?.teaching.state !== "idle" && <a href={href("teach")}>See what hwr learns from it</a>}
+        {now.is_teaching && collection.value?.teaching.state !== "idle" && (
+          <a href={href("teach")}>See what hwr learns from it</a>
+        )}
         <button type="button" onClick={isRunning ? stop : () => (isNews.value = false)}>
           {isRunning ? "Stop" : "Dismiss"}
         </button>
@@ -141,7 +143,8 @@ function Question({ first, onClose }: { first: Pages; onClose: () => void }) {
       <form onSubmit={(event) => (shipment ? event.preventDefault() : submit(event))}>
         <p>
           A large vision model often reads a hard hand better, but may invent text. hwr checks each
-          of its words against the ink. Lines that you have checked stay as they are, and any other text is replaced.
+          of its words against the ink. Lines that you have checked stay as they are, and any other
+          text is replaced.
         </p>
         {field("url", "Its server: Ollama, llama.cpp or a paid one", "http://localhost:11434/v1")}
         {field("model", "The model’s name there", "qwen3-vl:8b")}
