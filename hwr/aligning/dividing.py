@@ -8,7 +8,6 @@ of its own, any other cut costs a little.
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
-from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -79,7 +78,7 @@ def divide(
     arrivals = [np.full(len(text.states), -np.inf, np.float32)]
     arrivals[0][0] = 0
     is_read = []
-    for scores, by_luck in zip_longest(lines, luck, fillvalue=0):
+    for scores, by_luck in zip(lines, luck or [0] * len(lines), strict=True):
         entry = _with_omissions(arrivals[-1], text)
         read = np.roll(_trellis(_gains(scores), text, entry).max(axis=0)[2:], 1) - cut_cost
         read[0] = -np.inf

@@ -278,7 +278,7 @@ def _spell(
     before: Hypothesis,
     speller_state: int,
     ways: int,
-    unit: Index,
+    unit: np.uint32,
     score: float,
 ) -> None:
     """Add a letter to a word outside the lexicon. `ways` is from `next_words`."""

@@ -80,8 +80,8 @@ def _are_ruled_alike(left: Survey, right: Survey) -> bool:
     )
     return bool(
         np.allclose(np.diff(ours), np.diff(theirs), rtol=0.08, atol=LINE_HEIGHT / 4)
-        and np.isclose(*starts, rtol=0.1, atol=LINE_HEIGHT)
-        and np.isclose(*stops, rtol=0.3, atol=LINE_HEIGHT)
+        and np.isclose(starts[0], starts[1], rtol=0.1, atol=LINE_HEIGHT)
+        and np.isclose(stops[0], stops[1], rtol=0.3, atol=LINE_HEIGHT)
     )
 
 
