@@ -27,6 +27,12 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
+class PageChange(Body):
+    page: str
+    revision: int
+    """By this it can be undone."""
+
+
 class Asking(Body):
     state: Literal["idle", "running", "finished", "stopped"] = "idle"
     model: str = ""
@@ -35,8 +41,7 @@ class Asking(Body):
     checked: int = 0
     """How many pages have its text now."""
     remarks: tuple[str, ...] = ()
-    last_change: tuple[str, int] | None = None
-    """A page's id, and the revision by which it can be undone."""
+    last_change: PageChange | None = None
     is_teaching: bool = False
     """Whether teaching has begun from its text."""
 
@@ -115,7 +120,7 @@ class AskingJob:
         saved = self._worker.store.change(entry, change, Deed(f"Asked {source.name}", person))
         status.remarks += tuple(map(self._worker.folder.without_root, remarks))
         if saved.revision:
-            status.last_change = entry.id, saved.revision
+            status.last_change = PageChange(page=entry.id, revision=saved.revision)
         return has_text_of(source.name, saved.page.lines)
 
 

@@ -34,7 +34,7 @@ def test_a_model_s_text_spares_typed_lines_and_can_be_undone(client):
     with chat_server(said("\n".join(texts))) as server:
         ask(client, server).raise_for_status()
         assert outcome(client)["checked"] == 1
-    assert outcome(client)["last_change"] == [client.page()["id"], 3]
+    assert outcome(client)["last_change"] == {"page": client.page()["id"], "revision": 3}
     assert client.texts() == ["typed by Ada", *texts[1:]]
     assert set(authors(client)[1:]) == {"seer"} and client.collection()["checked"] == 1
     assert client.get("reader").json() == {"url": server.url, "model": "seer"}

@@ -26,8 +26,9 @@ const look = () =>
   ask(api.GET("/api/v1/asking")).then(
     (now) => {
       isNews.value ||= now.state === "running";
-      if (isOwn && now.last_change && `${now.last_change}` !== `${asking.value?.last_change}`) {
-        noteStep(...now.last_change);
+      const [change, known] = [now.last_change, asking.value?.last_change];
+      if (isOwn && change && (change.page !== known?.page || change.revision !== known.revision)) {
+        noteStep(change.page, change.revision);
       }
       isOwn &&= now.state === "running";
       asking.value = now;
