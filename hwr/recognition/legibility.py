@@ -17,7 +17,7 @@ must be clearer by the third."""
 
 _COLUMNS_A_LINE, _COLUMNS = 400, 1200
 _PRIOR_FRAMES, _PRIOR = 20, 0.5
-_PLAIN_LOSS = 0.1
+_PLAIN_LOSS, _MIRROR_LEAD = 0.1, 0.05
 
 
 def sample(cut: CutPage) -> list[CutLine]:
@@ -53,6 +53,11 @@ def legibility(
             if loss > _PLAIN_LOSS:
                 return legibility(optical, lines) - loss
     return _clearness(optical, scores)
+
+
+def is_mirrored(optical: OpticalModel, lines: Sequence[CutLine]) -> bool:
+    own = legibility(optical, lines)
+    return own < CLEAR and legibility(optical, lines, mirrored=True) > own + _MIRROR_LEAD
 
 
 def _clearness(optical: OpticalModel, lines: Sequence[Array]) -> float:

@@ -5,14 +5,16 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, groupby
+from statistics import fmean
 
 from hwr.decoder.search import Decoder
 from hwr.document.page import Line, Page
 from hwr.document.results import RecognizedLine, RecognizedPage
 from hwr.document.transcription import Transcription
-from hwr.model.model import Model
+from hwr.model.model import Model, OpticalModel
 from hwr.recognition.frame_scores import ScoredLine, score_lines
 from hwr.recognition.language_choice import FRAMES_TO_CHOOSE_BY, Fits, LanguageChooser
+from hwr.recognition.legibility import is_mirrored, sample
 from hwr.recognition.line_images import CutPage
 from hwr.recognition.transcribing import SearchedLine, history_after, transcription
 from hwr.support.arrays import Array
@@ -22,7 +24,12 @@ log = logging.getLogger(__name__)
 
 _PAGES_REMEMBERED = 16
 _LINES_TO_JUDGE, _FRAMES_OF_A_LONG_LINE = 8, 50
-_LEAST_CONFIDENCE = 0.25
+_LEAST_CONFIDENCE, _FAIR_CONFIDENCE = 0.35, 0.55
+"""Means over words. Mirrored writing looks like other letters, and can pass the first."""
+_ILLEGIBLE = (
+    "is barely readable. It may be turned or mirrored, too small or faint, or in a script, "
+    "language or hand that the model has not learned; or its layout may not fit it"
+)
 
 _Scored = tuple[Line, ScoredLine | None]
 
@@ -80,7 +87,9 @@ class Reader:
             )
             if found and is_telling and page.page.image and len(judged) < _LINES_TO_JUDGE:
                 judged.append(transcription(found, 0) if text_only else lines[-1].transcription)
-        warnings = (*page.warnings, *_illegible(page.page.id, judged, lines))
+        warnings = tuple(page.warnings)
+        if _is_illegible(self.model.optical, page, judged, lines):
+            warnings += (f"{page.page.id}: {_ILLEGIBLE}",)
         return RecognizedPage(
             page.page, tuple(lines), page.size, tuple(page.problems), warnings=warnings
         )
@@ -140,16 +149,17 @@ def _scores(lines: Sequence[_Scored]) -> list[Array]:
     return [scored.scores for _, scored in lines if scored]
 
 
-def _illegible(
-    name: str, judged: Sequence[Transcription], lines: Sequence[RecognizedLine]
-) -> list[str]:
+def _is_illegible(
+    optical: OpticalModel,
+    page: CutPage,
+    judged: Sequence[Transcription],
+    lines: Sequence[RecognizedLine],
+) -> bool:
+    if len(lines) > 3 and sum(len(x.transcription.text) for x in lines) < len(lines):
+        return True
     chances = [word.confidence for line in judged for word in line.words]
-    is_mostly_blank = len(lines) > 3 and sum(len(x.transcription.text) for x in lines) < len(lines)
-    if not is_mostly_blank and (
-        len(chances) < 8 or sum(chances) >= _LEAST_CONFIDENCE * len(chances)
-    ):
-        return []
-    return [
-        f"{name}: is barely readable. It may be turned or mirrored, too small or faint, or in a "
-        "script, language or hand that the model has not learned; or its layout may not fit it"
-    ]
+    if len(chances) < 8 or (confidence := fmean(chances)) >= _FAIR_CONFIDENCE:
+        return False
+    return confidence < _LEAST_CONFIDENCE or (
+        optical.emissions.name == "conv" and is_mirrored(optical, sample(page))
+    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from hwr.document.page import walk
 from hwr.model.model import OpticalModel
-from hwr.recognition.legibility import CLEAR, legibility, sample
+from hwr.recognition.legibility import is_mirrored, legibility, sample
 from hwr.recognition.line_images import CutLine, CutPage
 from hwr.support.errors import InputError
 
@@ -15,7 +15,7 @@ _FAINT, _VERY_FAINT = 0.5, 0.33
 """Shares of the contrast that the page's strongest lines have."""
 _FAINT_PAGE = 0.3
 """A contrast that only pencil, faded ink and show-through stay below."""
-_ILLEGIBLE, _MIRROR_LEAD = 0.5, 0.05
+_ILLEGIBLE = 0.5
 
 
 def without_show_through(cut: CutPage, optical: OpticalModel) -> CutPage:
@@ -27,9 +27,7 @@ def without_show_through(cut: CutPage, optical: OpticalModel) -> CutPage:
         return cut
     contrasts = np.array(list(map(_contrast, cut.lines)))
     strong = float(np.quantile(contrasts, 0.85))
-    if strong < _FAINT_PAGE and _is_mirrored(
-        optical, lines := sample(cut), legibility(optical, lines)
-    ):
+    if strong < _FAINT_PAGE and is_mirrored(optical, sample(cut)):
         return _with_only(cut, [])
     cells = {region.markup.name for region in walk(cut.page.regions) if region.cell}
 
@@ -37,9 +35,10 @@ def without_show_through(cut: CutPage, optical: OpticalModel) -> CutPage:
         if contrast < _FAINT * strong and line.line.region not in cells:
             with suppress(InputError):  # Reading it will report that.
                 if line.normalized():
-                    own = legibility(optical, [line])
-                    is_noise = own < _ILLEGIBLE and contrast < _VERY_FAINT * strong
-                    return not is_noise and not _is_mirrored(optical, [line], own)
+                    is_noise = (
+                        contrast < _VERY_FAINT * strong and legibility(optical, [line]) < _ILLEGIBLE
+                    )
+                    return not is_noise and not is_mirrored(optical, [line])
         return True
 
     kept = [x for x, contrast in zip(cut.lines, contrasts, strict=True) if is_writing(x, contrast)]
@@ -53,11 +52,6 @@ def _contrast(line: CutLine) -> float:
     below = np.bincount(greys.ravel(), minlength=256).cumsum()
     ink, paper = np.searchsorted(below, (0.03 * greys.size, 0.6 * greys.size))
     return float(1 - ink / max(paper, 1))
-
-
-def _is_mirrored(optical: OpticalModel, lines: list[CutLine], own: float) -> bool:
-    """`own` is their legibility as they are."""
-    return own < CLEAR and legibility(optical, lines, mirrored=True) > own + _MIRROR_LEAD
 
 
 def _with_only(cut: CutPage, lines: list[CutLine]) -> CutPage:
