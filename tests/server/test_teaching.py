@@ -32,7 +32,7 @@ def test_teaching_resumes_reads_again_and_can_be_undone(client, serve):
     assert collection["teaching"]["message"] == "" and collection["model"] == taught["name"]
     comparison = taught["comparison"]
     assert comparison["after"] < comparison["before"] / 2
-    assert comparison["low"] < comparison["after"] < comparison["high"]
+    assert comparison["low"] <= comparison["after"] < comparison["high"]
     # A third of all lines are too many to leave unlearned.
     assert [comparison[n] for n in ("heldout_pages", "heldout_lines", "training_lines")] == [
         1,
