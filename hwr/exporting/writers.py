@@ -43,7 +43,7 @@ class Format:
             return self._function("render")(page, options, cut)
         if self.suffix != ".xml":  # An exchange zip may hold the scan in another form.
             page = replace(page, scan_digest="")
-        elif page.image:
+        elif page.image and page.image.exists():
             page = replace(page, scan_digest=scan_digest(page.image))
         is_plain = not self.one_image and not self.needs_boxes
         page = with_region_text(page) if is_plain else page
