@@ -234,6 +234,7 @@ def test_line_image_and_blank_page_are_valid(tmp_path, export, schemas, name):
 @pytest.mark.parametrize("name", XML_FORMATS)
 def test_real_exports_convert_to_valid_files(shared_data, tmp_path, export, schemas, name):
     paths = [path for path in (shared_data / "formats").rglob("*.xml") if read_layout(path)]
+    paths.remove(shared_data / "formats/transkribus-alto2/mets.xml")  # It names one of the others.
     assert len(paths) == 7
     for path in paths:
         (page,) = read_collection(path, need_images=False).pages

@@ -112,12 +112,15 @@ def test_from_an_empty_folder_to_a_word_document(desk, serve, downloads):
 def test_files_are_added_and_their_names_stay_text(desk, serve, tmp_path, folder):
     write_scan(folder / "<img src=x onerror=alert(1)>.png")
     (tmp_path / "torn.png").write_text("torn")
-    files = [tmp_path / "torn.png", *(write_scan(tmp_path / f"{n}.png") for n in "ab")]
+    # A scan that is there already would not be added, so each is of other lines.
+    scans = [write_scan(tmp_path / f"{count}.png", LETTER[:count]) for count in (2, 3)]
+    files = [tmp_path / "torn.png", *scans]
     desk.browser.get(serve().url)
     desk.one("header input[type=file]").send_keys("\n".join(map(str, files)))
     desk.wait(lambda: len(desk.all(".status[data-status=read]")) == 3)
     desk.shows("torn.png: is damaged")
-    desk.shows("<img src=x onerror=alert(1)>.png")
+    names = [name.get_attribute("textContent") for name in desk.all(".name")]
+    assert "<img src=x onerror=alert(1)>.png" in names
 
 
 def test_undo_belongs_to_its_line_and_takes_back_a_confirmation(opened, folder):
