@@ -38,8 +38,8 @@ def _markups(page: Page) -> Iterator[Markup]:
 
 
 def _has_languages(page: Page) -> bool:
-    """Those that a model chose are no one's work."""
-    return any(line.transcription.language for line in page.lines if line.is_by_person)
+    """Those that a model chose are no one's work, and a line that was corrected keeps that."""
+    return any(x.transcription.language for x in page.lines if x.is_by_person and not x.is_typed)
 
 
 def _has_fonts(page: Page) -> bool:

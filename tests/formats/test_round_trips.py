@@ -10,6 +10,7 @@ from lxml import etree
 from hwr.collection.inputs import read_collection
 from hwr.document.markup import Markup, Tag
 from hwr.document.page import Author, Line, Page, Region, walk
+from hwr.document.results import typed
 from hwr.document.shapes import rectangle
 from hwr.document.spans import Span, spans_of, with_spans
 from hwr.document.transcription import Character, Reading, ScoreParts, Transcription, Word
@@ -243,3 +244,11 @@ def test_what_leaves_no_trace_in_a_format_is_reported(page, name, kind):
         bare = replace(page, regions=(main, table, *others))
     with_it, without_it = (FORMATS[name].render(p, ExportOptions()) for p in (page, bare))
     assert (with_it == without_it) == (kind in losses(page, name))
+
+
+def test_the_language_that_a_model_chose_is_no_loss_after_a_correction():
+    read = Line("a", "Paris", transcription=Transcription("Paris", language="fr"))
+    corrected = typed(read, "Parys", ADA)
+    assert corrected.transcription.language == "fr"
+    assert losses(Page("a", (corrected,)), "xlsx") == []
+    assert losses(Page("a", (read,)), "xlsx") == ["languages"]
