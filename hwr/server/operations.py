@@ -213,6 +213,8 @@ class PasteTranscript(Operation):
             desk.notes.append(f"Kept as they were typed: {counted(kept, 'line')}.")
         if new == page:
             desk.notes.append("Nothing was changed.")
+        elif 2 * sum(share.doubtful for share in shares) > len(shares):
+            desk.notes.append("Most of it fits badly. If it is another page’s text, undo it.")
         return with_names(new)
 
 

@@ -74,6 +74,11 @@ def test_a_wrong_transcript_is_replaced_and_its_doubts_are_no_marks(office, page
     assert answer.json()["notes"] == ["Kept as they were typed: 1 line."]
 
 
+def test_a_transcript_that_mostly_fits_badly_is_said_to(office, page):
+    answer = office.apply(page, "paste_transcript", text="a ?\nb ?\nc", replace_typed=True)
+    assert "another page’s text" in answer.json()["notes"][0]
+
+
 @pytest.mark.parametrize("format_", ["page", "alto"])
 def test_turning_keeps_a_mended_layout_and_its_text(office, page, format_):
     office.apply(page, "delete_line", line="line3")

@@ -8,6 +8,7 @@ export function Transcript({ state, onClose }: { state: PageState; onClose: () =
   const [replace_typed, setReplacing] = useState(false);
   const [by, setBy] = useState<string | null>(null);
   const [remarks, setRemarks] = useState<string[]>([]);
+  const [isApplied, setApplied] = useState(false);
   const hasTyped = state.page?.regions.some(({ lines }) => lines.some((x) => x.author?.time));
   const submit = async (event: Event) => {
     event.preventDefault();
@@ -17,13 +18,18 @@ export function Transcript({ state, onClose }: { state: PageState; onClose: () =
         : { op: "check_transcript", text: transcript, by },
     );
     if (!edited) return setRemarks([refusal.value]);
-    const left = edited.unplaced.length ? [`Not placed: ${edited.unplaced.join(" … ")}`] : [];
+    const left = edited.unplaced.length
+      ? [
+          `No place was found for this, so type it in if it is there: ${edited.unplaced.join(" … ")}`,
+        ]
+      : [];
+    setApplied(true);
     setRemarks([...edited.notes, ...left]);
     if (!edited.notes.length && !left.length) onClose();
   };
   return (
     <Dialog title="Paste a transcript" onClose={onClose}>
-      <form onSubmit={submit}>
+      <form onSubmit={submit} onInput={() => setApplied(false)}>
         <label class="field">
           The text of this page, with or without its line breaks. It replaces an earlier one. Lines
           that fit badly are shaded, and left for you to check.
@@ -69,9 +75,15 @@ export function Transcript({ state, onClose }: { state: PageState; onClose: () =
             {remarks.join("\n")}
           </p>
         )}
-        <button type="submit" class="primary" disabled={state.isBusy || !transcript.trim()}>
-          {state.isBusy ? "Aligning…" : "Align it to the lines"}
-        </button>
+        {isApplied ? (
+          <button key="close" type="button" class="primary" onClick={onClose}>
+            See it on the page
+          </button>
+        ) : (
+          <button type="submit" class="primary" disabled={state.isBusy || !transcript.trim()}>
+            {state.isBusy ? "Aligning…" : "Align it to the lines"}
+          </button>
+        )}
       </form>
     </Dialog>
   );
