@@ -36,7 +36,7 @@ export function RereadingDialog() {
           Read them again
         </button>
         <button type="button" onClick={() => decide(false)}>
-          Use it for new pages only
+          Use {choice.model ? modelName(choice.model) : "it"} for new pages only
         </button>
         <button type="button" onClick={close}>
           Cancel

@@ -29,6 +29,10 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
   const isRunning = teaching.state === "running";
   const isBusy = isRunning || pytorch.value?.state === "running";
   const hasPagesEnough = unchecked >= limits.self_training_lines;
+  const [latest, ...earlier] = models
+    .filter((model) => model.earlier_model)
+    .map((model) => <Result key={model.name} model={model} inUse={collection.model} />)
+    .toReversed();
   return (
     <main class="narrow">
       <h1>Teach the hand</h1>
@@ -40,6 +44,7 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
       <DocumentChoice chosen={documents.value} onChange={(now) => (documents.value = now)} />
       {teaching.state === "failed" && <p class="problem">{teaching.message}</p>}
       <Pytorch />
+      {latest}
       <section class="card">
         <h2>From your corrections</h2>
         <p>
@@ -104,14 +109,7 @@ export function Teach({ collection }: { collection: Schema["Collection"] }) {
           </button>
         )}
       </section>
-      {models
-        .toReversed()
-        .map(
-          (model) =>
-            model.earlier_model && (
-              <Result key={model.name} model={model} inUse={collection.model} />
-            ),
-        )}
+      {earlier}
     </main>
   );
 }
@@ -149,7 +147,10 @@ function Result({ model, inUse }: { model: Schema["Model"]; inUse: string }) {
       {comparison ? (
         <Figures comparison={comparison} />
       ) : (
-        <p>There were too few checked lines to measure it by. Judge it by the pages.</p>
+        <p>
+          Only checked lines can show what it has gained, and there were too few. It is surer of
+          itself now, also where it is wrong, so judge it by reading a page beside its scan.
+        </p>
       )}
       <button type="button" onClick={() => chooseModel({ model: other, language })}>
         {name === inUse ? `Go back to ${modelName(other)}` : "Use this model"}
