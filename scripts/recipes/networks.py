@@ -88,19 +88,26 @@ STAGES = {
         10,
         replace(_SCHEDULE, epochs=9, context=CONTEXT, falling_share=0.2),
     ),
-    "general": Stage(
+    "old-hands": Stage(
         "whole-line",
         _OPEN | {IAM.name: 50},
         _OLD_HANDS | {IAM.name: 10},
         10,
         replace(_SCHEDULE, epochs=20, context=CONTEXT, rate=0.005, falling_share=1.0),
     ),
+    "general": Stage(
+        "old-hands",
+        _OPEN | {IAM.name: 50},
+        {name: share * 0.8 for name, share in _OLD_HANDS.items()} | {IAM.name: 8},
+        8,
+        replace(_SCHEDULE, epochs=80, context=CONTEXT, rate=0.005, falling_share=1.0),
+    ),
     "open": Stage(
         Released("open", "0d906fa"),
         _OPEN,
         _OLD_HANDS,
         10,
-        replace(_SCHEDULE, epochs=7, rate=0.005, falling_share=1.0),
+        replace(_SCHEDULE, epochs=30, rate=0.005, falling_share=1.0),
     ),
 }
 
