@@ -4,8 +4,8 @@ import numpy as np
 
 from hwr.support.arrays import Array
 
-DEFAULT_CALIBRATION = (1.61, 0.3, 0.03, 0.04, -0.72, -0.03, 0.1, 0.89, 0.61, -0.29, 0.38, 0.37)
-"""As fitted on held-out lines of IAM, Peraire and Copiste together."""
+DEFAULT_CALIBRATION = (1.6, 0.44, -0.2, 0.14, -0.58, 0.06, 0.03, 0.83, 0.37, -0.46, 0.06, 0.01)
+"""From `scripts.recipes.calibration`, which uses open data alone."""
 
 _PULL_TO_DEFAULT = 2.0
 
@@ -14,9 +14,11 @@ def confidences(features: Array, calibration: tuple[float, ...] | Array) -> Arra
     return np.asarray(0.5 + 0.5 * np.tanh(features @ np.asarray(calibration) / 2))
 
 
-def calibrate(features: Array, right: Array) -> tuple[float, ...]:
-    """Logistic regression by Newton's method, held near the default when the words are few."""
-    weights = default = np.array(DEFAULT_CALIBRATION)
+def calibrate(
+    features: Array, right: Array, start: tuple[float, ...] = DEFAULT_CALIBRATION
+) -> tuple[float, ...]:
+    """Logistic regression by Newton's method, held near `start` when the words are few."""
+    weights = default = np.array(start)
     for _ in range(60):
         chance = confidences(features, weights)
         gradient = features.T @ (chance - right) + _PULL_TO_DEFAULT * (weights - default)
