@@ -6,10 +6,12 @@ import pytest
 import hwr
 from hwr.cli import main
 from hwr.document.markup import Markup
-from hwr.model.catalogue import BUNDLED
+from hwr.model.catalogue import BUNDLED, model_path, shared_language_path
 from hwr.model.file import load_model, read_facts
 from hwr.recognition import language_choice
 from hwr.recognition.reader import Reader
+from hwr.support.archive import read_archive
+from scripts.recipes.provenance import record_in
 from tests.letters import page_in, reads_as, save, write_layout
 
 LETTERS = {
@@ -102,6 +104,19 @@ def test_the_list_of_models_gives_their_terms(capsys):
     assert all(name in listing and read_facts(name)["terms"] in listing for name in BUNDLED)
 
 
-def test_open_has_learned_from_nothing_non_commercial():
-    assert not any("non-commercial" in source.terms for source in load_model("open").card.data)
-    assert any("non-commercial" in source.terms for source in load_model("general").card.data)
+@pytest.mark.parametrize(
+    ("name", "closed"), [("open", set()), ("general", {"iam", "brown.txt.gz"})]
+)
+def test_the_records_of_a_model_s_parts_name_its_non_commercial_data(name, closed):
+    """The recipes write each record from the data that they read, and check it against its pin."""
+    header = read_archive(model_path(name), "", header_only=True).header
+    records = [record_in(shared_language_path(x["shared"])) for x in header["languages"].values()]
+    network = load_model(name).card.network
+    while "parent" in network:
+        records.append(network)
+        network = network["parent"]
+    assert network["name"] == name and len(records) > len(header["languages"])
+    folders = {
+        source["folder"] for record in records for source in record["sources"] if "folder" in source
+    }
+    assert "congress" in folders and folders & {"iam", "brown.txt.gz"} == closed
