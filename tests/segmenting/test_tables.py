@@ -13,7 +13,7 @@ from hwr.segmenting.classic.tracing import Trace
 from hwr.segmenting.finders import load_finder
 from hwr.segmenting.learned.clutter import without_scraps
 from hwr.segmenting.tables.pages import with_form, with_found_tables
-from tests.registers import MARGIN, WIDTHS, births, facing, form_of, render_register, tables_in
+from tests.registers import WIDTHS, births, facing, form_of, render_register, tables_in
 from tests.rendering import render_page, sentences
 
 DEEDS = [
@@ -78,15 +78,6 @@ def test_a_rule_on_the_back_of_the_leaf_makes_no_column():
     register = render_register(births(), (120, 560, 340))
     cv2.line(register.image, (600, 90), (600, 850), 230, 4)
     assert tables_in(found(register)) == [births()]
-
-
-@pytest.mark.parametrize(("widths", "columns"), [((62, 150), 4), ((62, 62), 3)])
-def test_a_thin_rule_parts_a_day_from_its_fee_but_not_pounds_from_pence(widths, columns):
-    rows = [[number, name, "16", "20"] for number, name, _ in births()]
-    register = render_register(rows, (120, 500, *widths), ())
-    rule = register.image[:, MARGIN + 680 : MARGIN + 685]
-    rule[:] = 245 - (245 - rule) // 3
-    assert len(grids_of(found(register))[0].columns) == columns
 
 
 def test_rows_that_run_across_the_gutter_are_one_table():

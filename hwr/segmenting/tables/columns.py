@@ -68,8 +68,7 @@ def parting_rules(survey: Survey) -> list[Rule]:
     widths = np.diff(places, prepend=-np.inf, append=np.inf)
     kept = []
     for index, rule in enumerate(rules):
-        pounds, pence = widths[index : index + 2]
-        is_narrow = pounds + pence < 6 * LINE_HEIGHT and pence < 1.5 * pounds
+        is_narrow = widths[index : index + 2].sum() < 6 * LINE_HEIGHT
         is_crossed = crossing[index] > max(0.25 * beside[index], 1)
         is_within = rule.strength < _FAINT * usual and (is_crossed or is_narrow)
         is_own = rule.strength > SHOWING_THROUGH * usual
