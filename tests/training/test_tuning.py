@@ -17,6 +17,7 @@ from hwr.model.file import load_model, save_model
 from hwr.training.devset import DevSet
 from hwr.training.samples import Survey, read_samples
 from hwr.training.tuning import WEIGHTS, nbest_lists
+from tests.fixed_scores import see_only
 from tests.rendering import sentences, write_manifest
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -101,11 +102,12 @@ def test_a_cut_kenlm_binary_is_named(kenlm, tmp_path):
 
 
 @pytest.mark.parametrize("weight", WEIGHTS)
-def test_slopes_foretell_the_scores_of_a_new_search(dev, weight):
+def test_slopes_foretell_the_scores_of_a_new_search(monkeypatch, dev, weight):
+    see_only(monkeypatch, "Mary kept the zorblat.")  # The last word must be spelled.
     model = load_model()
     language = replace(model.first_language.model, second=read_second_model(STORED / "second.arpa"))
     decoder, settings = Decoder(model.optical.topology, language), model.first_language.settings
-    settings = replace(settings, beam=30, max_active=2000)  # So that some rivals are spelled.
+    settings = replace(settings, beam=30, max_active=2000)
     lines = DevSet(read_samples(dev, MarkRules(), Survey()).select([0]), model.optical.emissions, 1)
     moved = replace(settings, **{weight: getattr(settings, weight) + 1e-3})
     [before], [after] = (nbest_lists(lines, decoder, s, 12) for s in (settings, moved))
