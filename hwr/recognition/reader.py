@@ -26,7 +26,7 @@ _PAGES_REMEMBERED = 16
 _LINES_TO_JUDGE, _FRAMES_OF_A_LONG_LINE = 8, 50
 _LEAST_CONFIDENCE, _FAIR_CONFIDENCE = 0.35, 0.55
 """Means over words. Mirrored writing looks like other letters, and can pass the first."""
-_ILLEGIBLE = (
+_BARELY_READABLE = (
     "is barely readable. It may be turned or mirrored, too small or faint, or in a script, "
     "language or hand that the model has not learned; or its layout may not fit it"
 )
@@ -89,7 +89,7 @@ class Reader:
                 judged.append(transcription(found, 0) if text_only else lines[-1].transcription)
         warnings = tuple(page.warnings)
         if _is_illegible(self.model.optical, page, judged, lines):
-            warnings += (f"{page.page.id}: {_ILLEGIBLE}",)
+            warnings += (f"{page.page.id}: {_BARELY_READABLE}",)
         return RecognizedPage(
             page.page, tuple(lines), page.size, tuple(page.problems), warnings=warnings
         )
