@@ -65,9 +65,9 @@ def fit(
     inputs, labels = _checked(inputs, labels, classes)
     rng = np.random.default_rng(seed)
     with workers(jobs) as run:
-        coordinates = _coordinates(inputs, expand, normalization, run, rng)
+        coordinates = measure_coordinates(inputs, expand, normalization, run, rng)
         size = len(coordinates.mean)
-        start = _start(initial, classes, coordinates, seed)
+        start = starting_point(initial, classes, coordinates, seed)
         center = start if anchored else np.zeros_like(start)
         quantum = minibatch.QUANTUM if solver == "minibatch" else 0.0
         objective = Objective(expand or np.asarray, coordinates, float(l2), center, run, quantum)
@@ -92,8 +92,8 @@ def fit(
                 raise InputError("the loss is not finite: the features are too large")
             losses.append(loss)
             if on_pass:
-                on_pass(index, loss, _model(objective.to_raw(parameters)))
-        return Fit(_model(objective.to_raw(parameters)), losses)
+                on_pass(index, loss, model_of(objective.to_raw(parameters)))
+        return Fit(model_of(objective.to_raw(parameters)), losses)
 
 
 def _check_options(
@@ -125,7 +125,7 @@ def _checked(inputs: Array, labels: Array, classes: int) -> tuple[Array, Array]:
     return np.ascontiguousarray(inputs, dtype), np.ascontiguousarray(labels, np.int32)
 
 
-def _coordinates(
+def measure_coordinates(
     inputs: Array,
     expand: Expand | None,
     normalization: Normalization,
@@ -146,7 +146,9 @@ def _coordinates(
     return Coordinates.normalizing(moments, example.dtype)
 
 
-def _start(initial: LogLinear | Start, classes: int, coordinates: Coordinates, seed: int) -> Array:
+def starting_point(
+    initial: LogLinear | Start, classes: int, coordinates: Coordinates, seed: int
+) -> Array:
     size = len(coordinates.mean)
     start = np.zeros((classes, size + 1), coordinates.mean.dtype)
     if isinstance(initial, LogLinear):
@@ -166,5 +168,6 @@ def _start(initial: LogLinear | Start, classes: int, coordinates: Coordinates, s
     return start
 
 
-def _model(raw: Array) -> LogLinear:
+def model_of(raw: Array) -> LogLinear:
+    """Unpack raw[C, D + 1], the bias last."""
     return LogLinear(np.ascontiguousarray(raw[:, :-1].T), raw[:, -1].copy())
