@@ -1,6 +1,6 @@
 """Reproduce Table 2 of Wiesler and Ney (2011): L-BFGS on IAM under each normalisation and start.
 
-    python -m scripts.figures.table2 work/iam [--full] [--plot PNG]
+    python -m scripts.figures.table2 work/iam [--full] [--bfloat16] [--plot PNG]
 
 It needs the manifests and gmm.hwr from `python -m scripts.recipes.iam --systems gmm`. Each
 finished run is kept in that folder, so the same command goes on where it was stopped.
@@ -8,9 +8,10 @@ finished run is kept in that folder, so the same command goes on where it was st
 
 import argparse
 import hashlib
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,14 +22,18 @@ from hwr.decoder.search import Decoder
 from hwr.document.marks import MarkRules
 from hwr.features.polynomial import expand
 from hwr.hmm.baseline import Baseline, align_all
-from hwr.loglinear.fitting import fit
+from hwr.loglinear import lbfgs
+from hwr.loglinear.fitting import measure_coordinates, model_of, starting_point
+from hwr.loglinear.loss import Objective
 from hwr.loglinear.model import LogLinear
 from hwr.loglinear.normalization import Normalization
+from hwr.loglinear.workers import split, workers
 from hwr.model.emissions import HybridEmissions, PolynomialMap, log_prior_from_counts
 from hwr.model.file import load_model
 from hwr.scoring.errors import error_rates
 from hwr.support.arrays import Array
 from hwr.support.files import atomic_write
+from hwr.support.progress import Task
 from hwr.training.checkpoints import Checkpoints
 from hwr.training.devset import DevSet
 from hwr.training.frames import frames_of
@@ -41,6 +46,9 @@ class Run(NamedTuple):
     normalization: Normalization
     start: str
     """zero, random, or lower: from the standardised model of one degree less."""
+
+    def name(self, iterations: int) -> str:
+        return "{}-{}-{}-{}".format(*self, iterations)
 
     def lower(self) -> "Run":
         return Run(self.degree - 1, "standardize", "zero" if self.degree == 2 else "lower")
@@ -57,6 +65,7 @@ class Budget(NamedTuple):
 
 class Outcome(NamedTuple):
     classifier: LogLinear
+    iterations: int
     losses: list[float]
 
 
@@ -78,16 +87,29 @@ PAPER = {
 }
 # What the paper left for future work, from the same start as its own cubic model.
 CUBIC_WHITENED = Run(3, "whiten", "lower")
+# A run ends before its budget only if it gains less than float32 can show.
+_ROUNDING = 1e-7
 
 
-class _BudgetSpentError(Exception):
-    pass
+def iterate(
+    evaluate: Callable[[Array], tuple[float, Array]], start: Array
+) -> Iterator[tuple[list[float], Array]]:
+    """After each iteration of L-BFGS, yield the loss at every pass so far, and the parameters."""
+    losses, previous = [], start
+    for loss, parameters in lbfgs.minimize(evaluate, start, _ROUNDING):
+        losses.append(loss)
+        # A pass that the line search rejects is no iteration.
+        if parameters is not previous:
+            yield losses.copy(), parameters
+        previous = parameters
 
 
 class Experiment:
-    def __init__(self, folder: Path, budget: Budget) -> None:
+    def __init__(self, folder: Path, budget: Budget, bfloat16: bool = False) -> None:
         self.folder, self.budget, self.gmm = folder, budget, load_model(folder / "gmm.hwr")
-        self.saved = Checkpoints(folder / "table2-{}-{}-{}-{}".format(*budget))
+        self.bfloat16 = bfloat16
+        name = f"table2-{budget.iterations}-{budget.every}" + "-bfloat16" * bfloat16
+        self.saved = Checkpoints(folder / name)
         self.saved.fingerprint = hashlib.sha256((folder / "gmm.hwr").read_bytes()).hexdigest()
 
     @cached_property
@@ -112,16 +134,42 @@ class Experiment:
         whole = (read_samples(path, MarkRules(), Survey(), keep_all=True) for path in paths)
         return [fold.select(some_runs(fold.lines, self.budget.lines)) for fold in whole]
 
+    def iterations(self, run: Run) -> int:
+        return self.budget.cubic_iterations if run.degree == 3 else self.budget.iterations
+
     def outcome(self, run: Run) -> Outcome:
-        name = "{}-{}-{}".format(*run)
-        if saved := self.saved.load(name):
-            return Outcome(LogLinear(**saved.arrays), saved.header["losses"])
-        outcome = self._train(run)
-        self.saved.save(name, {"losses": outcome.losses}, vars(outcome.classifier))
+        def save(outcome: Outcome, iterations: int) -> None:
+            header = {"iterations": outcome.iterations, "losses": outcome.losses}
+            self.saved.save(run.name(iterations), header, vars(outcome.classifier))
+
+        if saved := self.saved.load(run.name(self.iterations(run))):
+            header = saved.header
+            return Outcome(LogLinear(**saved.arrays), header["iterations"], header["losses"])
+        for outcome in islice(self._train(run), self.iterations(run)):
+            # These runs take hours. One that is stopped still serves a smaller budget.
+            if run.degree == 3 and outcome.iterations % 10 == 0:
+                save(outcome, outcome.iterations)
+        save(outcome, self.iterations(run))
         return outcome
 
+    def loss(self, run: Run) -> float:
+        """Of the finished model, in float32 however it was trained."""
+        name = run.name(self.iterations(run)) + "-loss"
+        if saved := self.saved.load(name):
+            return saved.header["loss"]
+        (frames, states), classifier = self.data, self.outcome(run).classifier
+
+        def of_block(rows: slice) -> float:
+            log_posteriors = classifier.log_posteriors(expand(frames[rows], run.degree))
+            return -float(np.take_along_axis(log_posteriors, states[rows, None], 1).sum())
+
+        with workers(None) as threads:
+            loss = sum(threads(of_block, split(len(states), 1024))) / len(states)
+        self.saved.save(name, {"loss": loss}, {})
+        return loss
+
     def word_error_rates(self, run: Run) -> list[float]:
-        name = "{}-{}-{}-rates".format(*run)
+        name = f"{run.name(self.iterations(run))}-rates-{self.budget.lines}"
         if saved := self.saved.load(name):
             return saved.header["rates"]
         counts = np.bincount(self.data[1], minlength=self.gmm.optical.topology.state_count)
@@ -138,30 +186,24 @@ class Experiment:
         self.saved.save(name, {"rates": rates}, {})
         return rates
 
-    def _train(self, run: Run) -> Outcome:
-        start = self.outcome(run.lower()).classifier if run.start == "lower" else run.start
-        iterations = self.budget.cubic_iterations if run.degree == 3 else self.budget.iterations
-        losses, latest = [], []
+    def _train(self, run: Run) -> Iterator[Outcome]:
+        initial = self.outcome(run.lower()).classifier if run.start == "lower" else run.start
+        frames, states = self.data
+        features, rng = partial(expand, degree=run.degree), np.random.default_rng(0)
+        with workers(None) as threads:
+            coordinates = measure_coordinates(frames, features, run.normalization, threads, rng)
+            start = starting_point(initial, self.gmm.optical.topology.state_count, coordinates, 0)
+            objective = Objective(features, coordinates, 0.0, start, threads)
+            evaluate = partial(objective.evaluate, inputs=frames, labels=states)
+            # At degree 1 the products are too small a part of the work.
+            if self.bfloat16 and run.degree > 1:
+                from scripts.figures.bfloat16_loss import Bfloat16Loss
 
-        def on_pass(_: int, loss: float, model: LogLinear) -> None:
-            losses.append(loss)
-            latest[:] = [model]
-            # A pass that the line search rejects repeats the loss, and is no iteration.
-            if len(set(losses)) > iterations:
-                raise _BudgetSpentError
-
-        with suppress(_BudgetSpentError):
-            fit(
-                *self.data,
-                self.gmm.optical.topology.state_count,
-                passes=50 * iterations,
-                expand=partial(expand, degree=run.degree),
-                normalization=run.normalization,
-                solver="lbfgs",
-                initial=start,
-                on_pass=on_pass,
-            )
-        return Outcome(latest[0], losses)
+                evaluate = Bfloat16Loss(objective, start, frames, states)
+            task = Task("Degree {}, {}, {}".format(*run), self.iterations(run))
+            for number, (losses, parameters) in enumerate(iterate(evaluate, start), 1):
+                task.advance()
+                yield Outcome(model_of(objective.to_raw(parameters)), number, losses)
 
 
 def plot(curves: dict[Run, list[float]], path: Path) -> None:
@@ -191,17 +233,29 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="the output of scripts.recipes.iam")
     parser.add_argument("--full", action="store_true", help="200 iterations, all frames and lines")
     parser.add_argument("--budget", type=int, nargs=4, default=SMALL, metavar=Budget._fields)
+    parser.add_argument("--bfloat16", action="store_true", help="faster; needs PyTorch and 21 GB")
     parser.add_argument("--plot", type=Path, help="draw loss against passes to this PNG file")
     options = parser.parse_args()
-    experiment = Experiment(options.folder, FULL if options.full else Budget(*options.budget))
+    budget = FULL if options.full else Budget(*options.budget)
+    experiment = Experiment(options.folder, budget, options.bfloat16)
 
-    print("| degree | normalisation | start | passes | loss | WER, dev / test | paper |")
-    print("|--:|---|---|--:|--:|--:|--:|")
+    print(
+        "| degree | normalisation | start | iterations | passes | loss | WER, dev / test | paper |"
+    )
+    print("|--:|---|---|--:|--:|--:|--:|--:|")
     curves = {}
     for run in [*PAPER, CUBIC_WHITENED]:
-        losses = curves[run] = experiment.outcome(run).losses
+        _, iterations, losses = experiment.outcome(run)
+        curves[run] = losses
         rates = "{:.1f} / {:.1f}".format(*experiment.word_error_rates(run))
-        cells = [*run, len(losses), f"{losses[-1]:.3f}", rates, PAPER.get(run, "–")]
+        cells = [
+            *run,
+            iterations,
+            len(losses),
+            f"{experiment.loss(run):.3f}",
+            rates,
+            PAPER.get(run, "–"),
+        ]
         print("|", " | ".join(map(str, cells)), "|", flush=True)
     if options.plot:
         plot(curves, options.plot)
