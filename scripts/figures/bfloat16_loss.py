@@ -2,7 +2,8 @@
 
 Processors with bfloat16 instructions multiply twice as fast in it, but it has under three digits:
 too few for a line search. So the scores are kept in float32, and only their change is multiplied
-out. Rounding then shrinks with the steps.
+out. Rounding then shrinks with the steps. What the first long steps round off stays in the scores
+as noise, so measure a finished model's loss afresh.
 """
 
 from typing import NamedTuple

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from hwr.decoder.search import Decoder
 from hwr.document.marks import MarkRules
@@ -62,6 +63,11 @@ class Budget(NamedTuple):
     lines: int
     """Of dev, and of test."""
 
+    def iterations_of(self, run: Run) -> int:
+        if run == CUBIC_WHITENED:
+            return min(self.cubic_iterations, _CUBIC_WHITENED_ITERATIONS)
+        return self.cubic_iterations if run.degree == 3 else self.iterations
+
 
 class Outcome(NamedTuple):
     classifier: LogLinear
@@ -87,6 +93,8 @@ PAPER = {
 }
 # What the paper left for future work, from the same start as its own cubic model.
 CUBIC_WHITENED = Run(3, "whiten", "lower")
+# The hours go to the paper's own row.
+_CUBIC_WHITENED_ITERATIONS = 10
 # A run ends before its budget only if it gains less than float32 can show.
 _ROUNDING = 1e-7
 
@@ -134,27 +142,24 @@ class Experiment:
         whole = (read_samples(path, MarkRules(), Survey(), keep_all=True) for path in paths)
         return [fold.select(some_runs(fold.lines, self.budget.lines)) for fold in whole]
 
-    def iterations(self, run: Run) -> int:
-        return self.budget.cubic_iterations if run.degree == 3 else self.budget.iterations
-
     def outcome(self, run: Run) -> Outcome:
         def save(outcome: Outcome, iterations: int) -> None:
             header = {"iterations": outcome.iterations, "losses": outcome.losses}
             self.saved.save(run.name(iterations), header, vars(outcome.classifier))
 
-        if saved := self.saved.load(run.name(self.iterations(run))):
+        if saved := self.saved.load(run.name(self.budget.iterations_of(run))):
             header = saved.header
             return Outcome(LogLinear(**saved.arrays), header["iterations"], header["losses"])
-        for outcome in islice(self._train(run), self.iterations(run)):
+        for outcome in islice(self._train(run), self.budget.iterations_of(run)):
             # These runs take hours. One that is stopped still serves a smaller budget.
             if run.degree == 3 and outcome.iterations % 10 == 0:
                 save(outcome, outcome.iterations)
-        save(outcome, self.iterations(run))
+        save(outcome, self.budget.iterations_of(run))
         return outcome
 
     def loss(self, run: Run) -> float:
         """Of the finished model, in float32 however it was trained."""
-        name = run.name(self.iterations(run)) + "-loss"
+        name = run.name(self.budget.iterations_of(run)) + "-loss"
         if saved := self.saved.load(name):
             return saved.header["loss"]
         (frames, states), classifier = self.data, self.outcome(run).classifier
@@ -169,7 +174,7 @@ class Experiment:
         return loss
 
     def word_error_rates(self, run: Run) -> list[float]:
-        name = f"{run.name(self.iterations(run))}-rates-{self.budget.lines}"
+        name = f"{run.name(self.budget.iterations_of(run))}-rates-{self.budget.lines}"
         if saved := self.saved.load(name):
             return saved.header["rates"]
         counts = np.bincount(self.data[1], minlength=self.gmm.optical.topology.state_count)
@@ -200,7 +205,7 @@ class Experiment:
                 from scripts.figures.bfloat16_loss import Bfloat16Loss
 
                 evaluate = Bfloat16Loss(objective, start, frames, states)
-            task = Task("Degree {}, {}, {}".format(*run), self.iterations(run))
+            task = Task("Degree {}, {}, {}".format(*run), self.budget.iterations_of(run))
             for number, (losses, parameters) in enumerate(iterate(evaluate, start), 1):
                 task.advance()
                 yield Outcome(model_of(objective.to_raw(parameters)), number, losses)
@@ -217,10 +222,14 @@ def plot(curves: dict[Run, list[float]], path: Path) -> None:
                 axes.plot(
                     range(1, len(losses) + 1), losses, styles[run.start], c=color, label=label
                 )
-        axes.set(xlabel="passes", ylabel="training loss", title=f"degree {degree}")
+        axes.set(xlabel="passes", ylabel="training loss", title=f"degree {degree}", xscale="log")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
         axes.set_yscale("log" if degree < 3 else "linear")
         axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter("{x:g}")
+        if degree < 3:
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 1.5, 2, 3, 5)))
+            axes.yaxis.set_minor_formatter("")
         axes.legend(
             frameon=False, fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2
         )
@@ -233,7 +242,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="the output of scripts.recipes.iam")
     parser.add_argument("--full", action="store_true", help="200 iterations, all frames and lines")
     parser.add_argument("--budget", type=int, nargs=4, default=SMALL, metavar=Budget._fields)
-    parser.add_argument("--bfloat16", action="store_true", help="faster; needs PyTorch and 21 GB")
+    parser.add_argument("--bfloat16", action="store_true", help="faster; needs PyTorch and 20 GB")
     parser.add_argument("--plot", type=Path, help="draw loss against passes to this PNG file")
     options = parser.parse_args()
     budget = FULL if options.full else Budget(*options.budget)
