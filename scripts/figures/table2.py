@@ -97,6 +97,8 @@ CUBIC_WHITENED = Run(3, "whiten", "lower")
 _CUBIC_WHITENED_ITERATIONS = 10
 # A run ends before its budget only if it gains less than float32 can show.
 _ROUNDING = 1e-7
+# The runs differ most at first. The table says where they end.
+_PASSES_DRAWN = 50
 
 
 def iterate(
@@ -219,12 +221,9 @@ def plot(curves: dict[Run, list[float]], path: Path) -> None:
         for run, losses in curves.items():
             if run.degree == degree:
                 label, color = f"{run.normalization}, {run.start}", colors[run.normalization]
-                axes.plot(
-                    range(1, len(losses) + 1), losses, styles[run.start], c=color, label=label
-                )
-        axes.set(xlabel="passes", ylabel="training loss", title=f"degree {degree}", xscale="log")
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter("")
+                drawn = losses[:_PASSES_DRAWN]
+                axes.plot(range(1, len(drawn) + 1), drawn, styles[run.start], c=color, label=label)
+        axes.set(xlabel="passes", ylabel="training loss", title=f"degree {degree}")
         axes.set_yscale("log" if degree < 3 else "linear")
         axes.yaxis.set_major_formatter("{x:g}")
         if degree < 3:
