@@ -15,6 +15,16 @@ from tests.letters import LETTER, correct, page_in, save, texts_in, write_scan
 from tests.server.conftest import until
 
 MISREAD = "She caption bound a latter in the garden,"
+# The scan glides into place, and a point that is measured on the way is elsewhere when clicked.
+ONCE_THE_SCAN_IS_STILL = """const [points, done] = arguments;
+    function watch(before, stillFrames) {
+        const matrix = document.querySelector('.scan g')?.getScreenCTM();
+        const now = matrix && points.map(point => new DOMPoint(...point).matrixTransform(matrix));
+        const isStill = now && JSON.stringify(now) === JSON.stringify(before);
+        if (isStill && stillFrames > 5) done(now.map(({x, y}) => [x, y].map(Math.round)));
+        else requestAnimationFrame(() => watch(now, isStill ? stillFrames + 1 : 0));
+    }
+    watch(null, 0)"""
 
 
 class Desk:
@@ -61,13 +71,11 @@ class Desk:
 
     def drag(self, *points):
         """From one place on the scan to another, or a click on one."""
-        script = """const [x, y] = arguments[0], at = document.querySelector('.scan g');
-            const place = new DOMPoint(x, y).matrixTransform(at.getScreenCTM());
-            return [place.x, place.y].map(Math.round)"""
+        places = self.browser.execute_async_script(ONCE_THE_SCAN_IS_STILL, points)
         actions = ActionChains(self.browser, duration=0)
         pointer = actions.w3c_actions.pointer_action
-        pointer.move_to_location(*self.browser.execute_script(script, points[0])).pointer_down()
-        pointer.move_to_location(*self.browser.execute_script(script, points[-1])).pointer_up()
+        pointer.move_to_location(*places[0]).pointer_down()
+        pointer.move_to_location(*places[-1]).pointer_up()
         actions.perform()
 
 
